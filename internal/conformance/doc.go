@@ -1,0 +1,3 @@
+// Package conformance holds the tests that compare assay with an outside
+// authority: Python, regexp2, and public data with known right answers.
+package conformance

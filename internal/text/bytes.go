@@ -1,0 +1,22 @@
+package text
+
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
+// Masks for testing the eight bytes of a [Word] at once.
+const (
+	Ones  = 0x0101010101010101
+	Highs = 0x8080808080808080
+)
+
+// Word returns s[i:i+8] with the first byte lowest.
+func Word(s string, i int) uint64 {
+	s = s[i : i+8]
+	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), 8))
+}
+
+// View returns b as a string without copying it. The string is valid only until
+// b is next written: clone whatever must outlive that.
+func View(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -1,0 +1,68 @@
+package text
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// InRanges reports whether r lies in ranges, a sorted list of first and last runes.
+func InRanges(ranges []rune, r rune) bool {
+	i, exact := slices.BinarySearch(ranges, r)
+	return exact || i%2 == 1
+}
+
+// IsSpace is Python's str.isspace.
+func IsSpace(r rune) bool {
+	if r < utf8.RuneSelf {
+		return uint64(0x1_f000_3e00)>>uint(r)&1 != 0
+	}
+	return r <= SpaceRanges[len(SpaceRanges)-1] && InRanges(SpaceRanges, r)
+}
+
+// IsWord reports whether Python's \w matches r.
+func IsWord(r rune) bool {
+	if r < utf8.RuneSelf {
+		return uint32(r|0x20-'a') < 26 || uint32(r-'0') < 10 || r == '_'
+	}
+	return InRanges(WordRanges, r)
+}
+
+// Digit returns the value of a decimal digit in any script, or -1.
+func Digit(r rune) int {
+	if r < utf8.RuneSelf {
+		if uint32(r-'0') < 10 {
+			return int(r - '0')
+		}
+		return -1
+	}
+	i, exact := slices.BinarySearch(DigitRanges, r)
+	if !exact && i%2 == 0 {
+		return -1
+	}
+	return int(r-DigitRanges[i&^1]) % 10
+}
+
+// Strip is Python's str.strip.
+func Strip(s string) string { return strings.TrimFunc(s, IsSpace) }
+
+// Stripped returns the range of s that [Strip] keeps.
+func Stripped(s string) Range {
+	end := len(strings.TrimRightFunc(s, IsSpace))
+	return Range{end - len(strings.TrimLeftFunc(s[:end], IsSpace)), end}
+}
+
+// WordStarts yields the offset of each word that Python's str.split finds.
+func WordStarts(s string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		afterSpace := true
+		for i, r := range s {
+			space := IsSpace(r)
+			if afterSpace && !space && !yield(i) {
+				return
+			}
+			afterSpace = space
+		}
+	}
+}
