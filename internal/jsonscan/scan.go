@@ -12,16 +12,16 @@ type Fault string
 
 // The ways in which text fails to be JSON.
 const (
-	CutOff       Fault = "it ends too early"
-	noValue      Fault = "expected a value"
-	noKey        Fault = "expected a key in double quotes"
-	noColon      Fault = "expected a colon"
-	noSeparator  Fault = "expected a comma or a closing bracket"
-	badNumber    Fault = "a number is malformed"
-	badEscape    Fault = "a string has an unknown escape"
-	rawControl   Fault = "a string has an unescaped line break or control character"
-	TrailingText Fault = "text follows the value"
-	notUTF8      Fault = "it is not UTF-8"
+	CutOff       Fault = "not valid JSON: it ends too early"
+	noValue      Fault = "not valid JSON: expected a value"
+	noKey        Fault = "not valid JSON: expected a key in double quotes"
+	noColon      Fault = "not valid JSON: expected a colon"
+	noSeparator  Fault = "not valid JSON: expected a comma or a closing bracket"
+	badNumber    Fault = "not valid JSON: a number is malformed"
+	badEscape    Fault = "not valid JSON: a string has an unknown escape"
+	rawControl   Fault = "not valid JSON: a string has an unescaped line break or control character"
+	TrailingText Fault = "not valid JSON: text follows the value"
+	notUTF8      Fault = "not valid JSON: it is not UTF-8"
 )
 
 // SkipSpace returns the offset of the first byte from i on that is not JSON white space.

@@ -20,8 +20,8 @@ func special(w uint64) uint64 {
 	return (quoteOrControl | backslash) &^ w & text.Highs
 }
 
-// plainEnd returns the offset of the first quote, backslash or control character from i on.
-func plainEnd(s string, i int) int {
+// PlainEnd returns the offset of the first quote, backslash or control character from i on.
+func PlainEnd(s string, i int) int {
 	for ; i+8 <= len(s); i += 8 {
 		if m := special(text.Word(s, i)); m != 0 {
 			return i + bits.TrailingZeros64(m)/8
@@ -82,7 +82,7 @@ func stringFault(s string, i int) Fault {
 // stringEnd returns the offset after the string whose opening quote is s[i].
 func stringEnd(s string, i int) (int, Fault) {
 	for i++; ; {
-		if i = plainEnd(s, i); i < len(s) && s[i] == '"' {
+		if i = PlainEnd(s, i); i < len(s) && s[i] == '"' {
 			return i + 1, ""
 		}
 		_, size := escape(s[i:])
@@ -111,7 +111,7 @@ func appendDecoded(dst []byte, s string, i int) ([]byte, int) {
 			}
 			plain := bits.TrailingZeros64(m) / 8
 			i, n = i+plain, n+plain
-		} else if end := plainEnd(s, i); end > i {
+		} else if end := PlainEnd(s, i); end > i {
 			i, n = end, n+copy(dst[n:], s[i:end])
 			continue
 		}
@@ -177,7 +177,7 @@ func AppendString(dst []byte, s string) []byte {
 	}
 	dst = append(dst, '"')
 	for {
-		end := plainEnd(s, 0)
+		end := PlainEnd(s, 0)
 		dst = append(dst, s[:end]...)
 		if end == len(s) {
 			return append(dst, '"')

@@ -1,0 +1,88 @@
+// Command assay scores what LLMs and agents say.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/report"
+)
+
+// version is set by the linker in a release build.
+var version string
+
+// An exitCode ends a command that has already said why.
+type exitCode int
+
+const (
+	exitPassed exitCode = iota
+	exitFailed
+	exitNoVerdict
+)
+
+func (c exitCode) Error() string { return fmt.Sprint("exit ", int(c)) }
+
+func main() { os.Exit(int(execute())) }
+
+func execute() exitCode {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A closed pipe is then a write error, with an exit code of ours.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	root := &cobra.Command{
+		Use:           "assay",
+		Short:         "Score what LLMs and agents say",
+		Long:          "Score what LLMs and agents say.\n\nExit codes: 0 passed, 1 a check failed, 2 no verdict.",
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		// With nothing to do there is no verdict, so a script that lost its arguments must not pass.
+		RunE: func(cmd *cobra.Command, _ []string) error { return errors.Join(cmd.Help(), exitNoVerdict) },
+	}
+	root.SetVersionTemplate("assay {{.Version}}\n")
+	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand())
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return exitPassed
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return code
+	}
+	printError(err)
+	return exitNoVerdict
+}
+
+func printError(err error) {
+	prefix := "assay: "
+	if _, ok := errors.AsType[engine.Problems](err); ok {
+		prefix = ""
+	}
+	for line := range strings.SplitSeq(prefix+strings.TrimSpace(err.Error()), "\n") {
+		fmt.Fprintln(os.Stderr, report.Inert(strings.ReplaceAll(line, "\t", "  ")))
+	}
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return strings.Trim(info.Main.Version, "()")
+	}
+	return version
+}
+
+// oneSuite requires the one argument that most commands take.
+func oneSuite(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("name one suite file, as in `%s suite.yaml`", cmd.CommandPath())
+	}
+	return nil
+}

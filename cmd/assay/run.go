@@ -1,0 +1,110 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/batch"
+)
+
+const dataUsage = "read cases from `FILE` instead of the suite's data; - for stdin"
+
+func runCommand() *cobra.Command {
+	var config batch.Config
+	cmd := &cobra.Command{
+		Use:     "run SUITE",
+		Short:   "Grade cases",
+		Example: "  assay run suite.yaml\n  assay run suite.yaml --data replies.csv --output out",
+		Args: func(cmd *cobra.Command, args []string) error {
+			err := oneSuite(cmd, args)
+			if cmd.Flags().Changed("limit") && config.Limit < 1 {
+				err = errors.New("--limit must be 1 or more")
+			}
+			if cmd.Flags().Changed("data") && config.Data == "" {
+				err = errors.New("--data is empty; name a file, or leave it out to use the suite's")
+			}
+			return abandonRun(cmd, err)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			config.Suite = args[0]
+			bar := newProgress(os.Stderr)
+			config.Progress = bar.update
+			r, err := batch.Run(cmd.Context(), config)
+			if bar.clear(); err != nil {
+				return err
+			}
+			out := os.Stdout
+			if r.Folder == "" {
+				out = os.Stderr
+			}
+			if err := errors.Join(terminal(out).Write(r), r.Mismatch); err != nil {
+				return err
+			}
+			return exitCodeOf(r.Summary.State)
+		},
+	}
+	cmd.SetFlagErrorFunc(abandonRun)
+	cmd.Flags().StringVar(&config.Data, "data", "", dataUsage)
+	cmd.Flags().StringVar(&config.Output, "output", "", "write result files to `DIR` (default: results, beside the suite); - for result lines on stdout")
+	cmd.Flags().IntVar(&config.Limit, "limit", 0, "grade only the first `N` cases")
+	return cmd
+}
+
+// abandonRun withdraws the last run's verdict when the command line is wrong,
+// reading as much of it as makes sense.
+func abandonRun(_ *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	var config batch.Config
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags, flags.Usage = true, func() {}
+	flags.StringVar(&config.Data, "data", "", "")
+	flags.StringVar(&config.Output, "output", "", "")
+	_ = flags.Parse(os.Args[1:])
+	config.Suite = flags.Arg(1)
+	return errors.Join(err, batch.Withdraw(config))
+}
+
+func exitCodeOf(state engine.State) exitCode {
+	switch state {
+	case engine.StatePassed, engine.StateRelaxed:
+		return exitPassed
+	case engine.StateFailed:
+		return exitFailed
+	default:
+		return exitNoVerdict
+	}
+}
+
+func validateCommand() *cobra.Command {
+	var config batch.Config
+	cmd := &cobra.Command{
+		Use:   "validate SUITE",
+		Short: "Check a suite and its data, and write nothing",
+		Args:  oneSuite,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			config.Suite = args[0]
+			r, err := batch.Validate(cmd.Context(), config)
+			switch {
+			case err != nil:
+			case r == nil:
+				_, err = fmt.Println("The suite is valid. It names no data.")
+			case r.Mismatch != nil:
+				err = r.Mismatch
+			case r.Summary.Errors > 0:
+				err = errors.Join(terminal(os.Stderr).WriteErrors(r), fmt.Errorf("%d of %d cases cannot be graded", r.Summary.Errors, r.Summary.Cases))
+			default:
+				_, err = fmt.Printf("The suite and its data are valid. Checks: %d. Cases: %d.\n", len(r.Summary.Checks), r.Summary.Cases)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&config.Data, "data", "", dataUsage)
+	return cmd
+}

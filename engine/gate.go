@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/assay/assay/internal/problem"
+	"github.com/assay/assay/scorers"
+)
+
+// A Gate lets a run pass with some failed cases. It never excuses an error.
+type Gate struct {
+	MinPassRate *float64 `key:"min_pass_rate"` // from 0 to 1, as in new(0.9)
+}
+
+func (g *Gate) compile(problems *Problems) float64 {
+	if g == nil {
+		return 1
+	}
+	return fraction(g.MinPassRate, "gate", "min_pass_rate", problems)
+}
+
+// A CaseGate lets a case pass with some failed checks: when its passing weight,
+// over its total weight, reaches the threshold. It never excuses an error, nor a
+// forbidding check unless Weights names it.
+type CaseGate struct {
+	Threshold *float64           `key:"threshold"` // from 0 to 1, as in new(0.75)
+	Weights   map[string]float64 `key:"weights"`   // by check name; 1 by default
+}
+
+// Weights are kept in millionths, so that 0.1 and 0.2 add up to exactly 0.3.
+const (
+	weightUnit = 1e6
+	maxWeight  = 1e6
+)
+
+type caseRule struct {
+	threshold float64
+	weights   []int64
+	total     int64
+	mustPass  []bool
+}
+
+func (g *CaseGate) compile(checks []scorers.Outline, problems *Problems) *caseRule {
+	if g == nil {
+		return nil
+	}
+	rule := &caseRule{threshold: fraction(g.Threshold, "case_gate", "threshold", problems)}
+	var names []string
+	for _, check := range checks {
+		weight, named := g.Weights[check.Name]
+		if !named {
+			weight = 1
+		} else if weight != 0 && !(weight >= 1/weightUnit && weight <= maxWeight) {
+			problems.Add("case_gate.weights."+check.Name, problem.BadValue, "a weight must be 0, or from 0.000001 to 1000000", "")
+			weight = 1
+		}
+		units := int64(math.Round(weight * weightUnit))
+		rule.weights, rule.total = append(rule.weights, units), rule.total+units
+		rule.mustPass, names = append(rule.mustPass, check.Forbidding && !named), append(names, check.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.Weights)) {
+		if !slices.Contains(names, name) {
+			problems.Add("case_gate.weights."+name, problem.BadName, fmt.Sprintf("no check that runs is named %q", name), problem.Suggest(name, names))
+		}
+	}
+	if rule.total == 0 && len(checks) > 0 {
+		problems.Add("case_gate.weights", problem.BadValue, "every weight is 0", "")
+	}
+	return rule
+}
+
+func (r *caseRule) excuses(verdicts []Verdict) bool {
+	var passing int64
+	for i := range verdicts {
+		if verdicts[i].Status == Pass {
+			passing += r.weights[i]
+		} else if r.mustPass[i] {
+			return false
+		}
+	}
+	return float64(passing)/float64(r.total) >= r.threshold
+}
+
+func fraction(setting *float64, section, key string, problems *Problems) float64 {
+	switch {
+	case setting == nil:
+		problems.Add(section, problem.Missing, fmt.Sprintf("%q needs %q", section, key), "")
+	case *setting >= 0 && *setting <= 1:
+		return *setting
+	default:
+		problems.Add(section+"."+key, problem.BadValue, fmt.Sprintf("%q must be from 0 to 1", key), "write 90% as 0.9")
+	}
+	return 1
+}

@@ -1,0 +1,16 @@
+// Package examples holds suites to copy from. Each is run by the tests.
+package examples
+
+import (
+	"embed"
+	"io/fs"
+)
+
+//go:embed starter/suite.yaml starter/cases.jsonl
+var starter embed.FS
+
+// Starter returns the files that `assay init` writes.
+func Starter() fs.FS {
+	files, _ := fs.Sub(starter, "starter") // the name is valid
+	return files
+}

@@ -1,0 +1,52 @@
+package batch
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/report"
+)
+
+var errRepeatedID = errors.New("repeated id")
+
+// A collector does what needs the rows in order: it finds repeated ids, counts,
+// and writes the result lines.
+type collector struct {
+	name    string
+	decoder *cases.Decoder
+	results io.Writer
+	ids     *idSet
+	tally   *engine.Tally
+	report  *report.Report
+}
+
+func (c *collector) commit(chunk *chunk) error {
+	var mended []byte // the chunk's lines up to copied, with those of repeats replaced
+	copied, lineStart := 0, 0
+	for i, row := range chunk.Rows {
+		g := &chunk.graded[i]
+		if g.hasID(row) {
+			if first, repeated := c.ids.add(g.ID, row.Line); repeated {
+				g.reject(g.ID, c.name, row, fmt.Errorf("%w, first used on line %d; give each case its own", errRepeatedID, first))
+				g.cause = errRepeatedID
+				mended = append(g.AppendJSON(append(mended, chunk.lines[copied:lineStart]...)), '\n')
+				copied = g.lineEnd
+			}
+		}
+		lineStart = g.lineEnd
+		c.tally.Add(g.Result)
+		c.report.Add(report.Entry{Result: &g.Result, File: c.name, Line: row.Line, Cause: g.cause}, func() *engine.Case {
+			decoded, _ := c.decoder.Decode(row) // it decoded before, or it would have no verdicts
+			return decoded
+		})
+	}
+	lines := chunk.lines
+	if mended != nil {
+		lines = append(mended, chunk.lines[copied:]...)
+	}
+	_, err := c.results.Write(lines)
+	return err
+}

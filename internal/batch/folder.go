@@ -1,0 +1,107 @@
+package batch
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	resultsFile = "results.jsonl"
+	summaryFile = "summary.json"
+	junitFile   = "junit.xml"
+	lockFile    = ".lock"
+	// unfinished ends a file's name until all of it is written.
+	unfinished = ".partial"
+)
+
+// A folder is an output folder that this run holds alone.
+type folder struct {
+	dir    string
+	inputs []fs.FileInfo
+	lock   *flock.Flock
+}
+
+// claimFolder locks a folder, and withdraws the last run's verdict from it so
+// that no way of stopping can leave a stale pass. The last results stay until
+// new ones are complete.
+func claimFolder(dir string, inputs []fs.FileInfo) (*folder, error) {
+	f := &folder{dir: dir, inputs: inputs, lock: flock.New(filepath.Join(dir, lockFile))}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the output folder: %w", err)
+	}
+	if locked, err := f.lock.TryLock(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot use the output folder: %w", err), f.withdraw())
+	} else if !locked {
+		return nil, fmt.Errorf("another run is writing to %s; wait for it, or choose another folder with --output", dir)
+	}
+	err := f.withdraw()
+	for _, name := range []string{resultsFile, summaryFile, junitFile} {
+		for _, name := range []string{name, name + unfinished} {
+			if f.isInput(name) {
+				err = fmt.Errorf("%s is an input of this run, and would be overwritten; choose another folder with --output", f.path(name))
+			}
+		}
+	}
+	if err != nil {
+		f.release()
+		return nil, err
+	}
+	return f, nil
+}
+
+// holdsRun reports whether a folder's summary is an assay run's. A run that never
+// starts has no business with another tool's files of the same names.
+func holdsRun(dir string) bool {
+	var summary struct{ State string }
+	content, err := os.ReadFile(filepath.Join(dir, summaryFile))
+	return err == nil && json.Unmarshal(content, &summary) == nil && summary.State != ""
+}
+
+func (f *folder) release() { _ = f.lock.Close() }
+
+func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
+
+func (f *folder) isInput(name string) bool {
+	info, err := os.Stat(f.path(name))
+	return err == nil && slices.ContainsFunc(f.inputs, func(input fs.FileInfo) bool { return os.SameFile(input, info) })
+}
+
+func (f *folder) withdraw() error { return errors.Join(f.remove(summaryFile), f.remove(junitFile)) }
+
+func (f *folder) remove(name string) error {
+	if f.isInput(name) {
+		return nil
+	}
+	if err := os.Remove(f.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// write makes a private file that appears under its name only once it is whole.
+func (f *folder) write(name string, content func(io.Writer) error) error {
+	if err := f.remove(name + unfinished); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(f.path(name+unfinished), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(content(file), file.Close()); err != nil {
+		_ = os.Remove(file.Name())
+		return err
+	}
+	// Renaming over a file makes ext4 write the new one out at once, which doubles a run's time.
+	if err := f.remove(name); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), f.path(name))
+}

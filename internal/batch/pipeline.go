@@ -1,0 +1,152 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/text"
+)
+
+// A chunk is sized to stay in a core's own cache.
+const (
+	chunkBytes    = 256 << 10
+	chunkVerdicts = 4096
+)
+
+// A chunk is a run of rows, and what a worker made of them.
+type chunk struct {
+	cases.Batch
+	graded  []graded
+	lines   []byte // of results.jsonl
+	ids     []byte
+	readErr error
+	done    chan struct{}
+}
+
+type graded struct {
+	engine.Result
+	cause   error // why the row could not be graded
+	lineEnd int   // in the chunk's lines
+}
+
+// A pipeline grades rows on every core, and hands them over in their order. A
+// fixed number of chunks go round, so memory does not grow with the file.
+type pipeline struct {
+	program *engine.Program
+	name    string
+	maxRows int // in a chunk
+
+	reading sync.Mutex // guards the next three, and the order of sends to ordered
+	reader  *cases.Reader
+	left    int
+	ended   bool
+
+	free, ordered chan *chunk
+}
+
+// grade calls commit with each chunk in turn, on the caller's goroutine.
+func grade(ctx context.Context, program *engine.Program, data *dataFile, reader *cases.Reader, limit int, commit func(*chunk) error) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	workers := runtime.GOMAXPROCS(0)
+	chunks := 2*workers + 2
+	p := &pipeline{
+		program: program, name: data.name, reader: reader, left: limit,
+		maxRows: max(chunkVerdicts/len(program.Suite().Checks), 1),
+		free:    make(chan *chunk, chunks), ordered: make(chan *chunk, chunks),
+	}
+	if limit == 0 {
+		p.left = math.MaxInt
+	}
+	for range chunks {
+		p.free <- &chunk{done: make(chan struct{}, 1)}
+	}
+	for range workers {
+		go p.work(ctx)
+	}
+	for {
+		c, err := receive(ctx, p.ordered)
+		if err == nil {
+			_, err = receive(ctx, c.done)
+		}
+		if err == nil {
+			err = commit(c)
+		}
+		switch {
+		case err != nil:
+			return err
+		case errors.Is(c.readErr, io.EOF):
+			return nil
+		case c.readErr != nil:
+			return c.readErr
+		}
+		p.free <- c
+	}
+}
+
+func receive[T any](ctx context.Context, from <-chan T) (value T, err error) {
+	select {
+	case value = <-from:
+	case <-ctx.Done():
+	}
+	return value, context.Cause(ctx)
+}
+
+func (p *pipeline) work(ctx context.Context) {
+	decoder := p.reader.NewDecoder()
+	for {
+		c, err := receive(ctx, p.free)
+		if err != nil || !p.fill(c) {
+			return
+		}
+		c.graded = slices.Grow(c.graded[:0], len(c.Rows))[:len(c.Rows)]
+		c.lines, c.ids = c.lines[:0], c.ids[:0]
+		for i, row := range c.Rows {
+			g := &c.graded[i]
+			current, err := decoder.Decode(row)
+			c.ids = append(c.ids, current.ID...)
+			current.ID = text.View(c.ids[len(c.ids)-len(current.ID):])
+			if g.cause = nil; err == nil {
+				p.program.ScoreInto(&g.Result, current)
+			} else {
+				g.reject(current.ID, p.name, row, err)
+			}
+			c.lines = append(g.AppendJSON(c.lines), '\n')
+			g.lineEnd = len(c.lines)
+		}
+		c.done <- struct{}{}
+	}
+}
+
+// fill has the worker read its own chunk, so that the text is in its cache.
+func (p *pipeline) fill(c *chunk) bool {
+	p.reading.Lock()
+	defer p.reading.Unlock()
+	if p.ended {
+		return false
+	}
+	c.readErr = p.reader.Fill(&c.Batch, min(p.maxRows, p.left), chunkBytes)
+	if p.left -= len(c.Rows); p.left == 0 && c.readErr == nil {
+		c.readErr = io.EOF
+	}
+	p.ended = c.readErr != nil
+	p.ordered <- c
+	return true
+}
+
+func (g *graded) reject(id, file string, row cases.Row, cause error) {
+	g.Result = engine.Result{ID: id, Error: fmt.Sprintf("%s:%d: %v", file, row.Line, cause), Verdicts: g.Verdicts[:0]}
+	g.cause = cause
+}
+
+// hasID is false for a row too broken to have given one, whose number stands in.
+func (g *graded) hasID(row cases.Row) bool { return g.cause == nil || g.ID != strconv.Itoa(row.Number) }

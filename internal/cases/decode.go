@@ -1,0 +1,292 @@
+package cases
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/assay/assay/internal/jsonscan"
+	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/scorers"
+)
+
+// A Decoder turns rows into cases. Each goroutine needs its own.
+type Decoder struct {
+	*Reader
+	row     string
+	values  []value // by column
+	buffer  []byte
+	columns map[string][]int
+	current scorers.Case
+}
+
+// A value is what a row has in one place.
+type value struct {
+	text string
+	kind valueKind
+	key  string
+	// clash is set once a second, different value has turned up under another spelling.
+	clash string
+}
+
+type valueKind uint8
+
+const (
+	absent valueKind = iota
+	null
+	isString
+	isJSON // any other JSON value, as written
+	isCell
+)
+
+func jsonValue(raw string) value {
+	switch {
+	case raw == "":
+		return value{}
+	case raw == "null":
+		return value{kind: null}
+	case raw[0] == '"':
+		return value{text: jsonscan.Text(raw), kind: isString}
+	}
+	return value{text: raw, kind: isJSON}
+}
+
+// json returns the JSON that a value is, or that its text holds.
+func (v value) json() (string, bool) {
+	return v.text, v.kind == isJSON || v.kind > null && jsonscan.Valid(v.text)
+}
+
+// NewDecoder returns a decoder for the reader's rows.
+func (r *Reader) NewDecoder() *Decoder {
+	return &Decoder{
+		Reader: r, values: make([]value, len(r.mapping.columns)), columns: map[string][]int{},
+		current: scorers.Case{Expectations: map[string]any{}},
+	}
+}
+
+// Decode returns a row's case, which has an ID even if there is an error. The
+// case is valid until the next call, and no longer than the row.
+func (d *Decoder) Decode(row Row) (*scorers.Case, error) {
+	c := &d.current
+	clear(c.Expectations)
+	*c = scorers.Case{Expectations: c.Expectations, ToolCalls: c.ToolCalls[:0]}
+	err := d.decode(row, c)
+	if c.ID == "" {
+		c.ID = strconv.Itoa(row.Number)
+	}
+	return c, err
+}
+
+func (d *Decoder) decode(row Row, c *scorers.Case) error {
+	if row.problem != nil {
+		return row.problem
+	}
+	if !utf8.ValidString(row.text) {
+		return errNotUTF8
+	}
+	if cap(d.buffer) > 1<<20+2*len(row.text) {
+		d.buffer = nil
+	}
+	// Nothing decoded is longer than its source, so the buffer will not move under the values.
+	d.row, d.buffer = row.text, slices.Grow(d.buffer[:0], len(row.text))
+	clear(d.values)
+	var err error
+	if d.table != nil {
+		err = d.splitCells(row)
+	} else {
+		err = d.splitMembers()
+	}
+	if err != nil {
+		return err
+	}
+	var fields [fieldCount]value
+	for i := range fields {
+		if fields[i], err = d.field(&d.mapping.fields[i]); err != nil {
+			return err
+		}
+		if fields[i].kind != absent && !d.seen[i].Load() {
+			d.seen[i].Store(true)
+		}
+		if i == fieldID {
+			c.ID = fields[i].text
+		}
+	}
+	c.Output, c.Refusal, c.Reasoning = fields[fieldOutput].text, fields[fieldRefusal].text, fields[fieldReasoning].text
+	if c.ToolCalls, err = appendToolCalls(c.ToolCalls, fields[fieldToolCalls]); err != nil {
+		return err
+	}
+	switch output := fields[fieldOutput].kind; {
+	case len(c.ToolCalls) > 0:
+	case output == null:
+		return errors.New("the output is null")
+	case output == absent:
+		return d.noOutput()
+	}
+	return d.readExpectations(c, fields[fieldExpectations])
+}
+
+func (d *Decoder) splitMembers() error {
+	start := jsonscan.SkipSpace(d.row, 0)
+	if start == len(d.row) || d.row[start] != '{' {
+		if _, fault := jsonscan.Check(d.row); fault != "" {
+			return errors.New(string(fault))
+		}
+		return errors.New(`not a JSON object; write each case as {"output": "…"}`)
+	}
+	c := jsonscan.Enter(d.row, start)
+	for c.Next() {
+		columns := d.columnsOf(c.Key)
+		var v value
+		switch {
+		case columns == nil:
+			c.Raw()
+		case c.AtString():
+			from := len(d.buffer)
+			d.buffer = c.Decode(d.buffer)
+			v = value{text: text.View(d.buffer[from:]), kind: isString}
+		default:
+			if raw := c.Raw(); c.Fault == "" {
+				v = jsonValue(raw)
+			}
+		}
+		for _, column := range columns {
+			d.store(column, c.Key, v)
+		}
+	}
+	if c.Fault == "" && jsonscan.SkipSpace(d.row, c.Offset) < len(d.row) {
+		c.Fault = jsonscan.TrailingText
+	}
+	if c.Fault != "" {
+		return errors.New(string(c.Fault))
+	}
+	return nil
+}
+
+func (d *Decoder) columnsOf(key string) []int {
+	columns, known := d.columns[key]
+	if !known {
+		if columns = d.mapping.columnsNamed(key); len(d.columns) < 4096 && len(key) < 256 {
+			d.columns[strings.Clone(key)] = columns
+		}
+	}
+	return columns
+}
+
+// store keeps a column's value, and notes where the row leaves it in doubt.
+func (d *Decoder) store(column int, key string, v value) {
+	v.key = key
+	kept, c := &d.values[column], &d.mapping.columns[column]
+	switch {
+	case kept.kind == absent:
+		*kept = v
+	case kept.key == key:
+		kept.clash = key
+	case c.chosen && key == c.name:
+		*kept = v
+	case c.chosen && kept.key == c.name, v.kind == null, v.text == kept.text:
+	case kept.kind == null:
+		v.clash = kept.clash
+		*kept = v
+	default:
+		kept.clash = key
+	}
+}
+
+func clashError(first, second string) error {
+	if first == second {
+		return fmt.Errorf("%q appears twice; keep one", first)
+	}
+	return fmt.Errorf("%q and %q name the same field; remove one, or pick one under fields: in the suite", first, second)
+}
+
+func (d *Decoder) field(f *field) (value, error) {
+	var found value
+	for _, p := range f.places {
+		v := value{text: d.row, kind: isJSON}
+		if p.column != wholeRow {
+			v = d.values[p.column]
+		} else if d.table != nil {
+			continue
+		}
+		if v.clash != "" {
+			return v, clashError(v.key, v.clash)
+		}
+		if len(p.path) > 0 {
+			document, ok := v.json()
+			if !ok {
+				continue
+			}
+			raw, _, err := p.path.Select(document)
+			if err != nil {
+				return v, fmt.Errorf("cannot read %q: %w", f.mapped, err)
+			}
+			v = jsonValue(raw)
+		}
+		if v.kind > null {
+			return v, nil
+		}
+		found.kind = max(found.kind, v.kind)
+	}
+	return found, nil
+}
+
+func (d *Decoder) readExpectations(c *scorers.Case, nested value) error {
+	object, ok := nested.json()
+	if !ok || jsonscan.First(object) != '{' {
+		object = ""
+	}
+	for i := range d.mapping.expectations {
+		f := &d.mapping.expectations[i]
+		var v value
+		var err error
+		if object != "" && f.mapped == "" {
+			v, err = member(object, f.name)
+		}
+		if err == nil && v.kind <= null {
+			v, err = d.field(f)
+		}
+		switch {
+		case err != nil:
+			return err
+		case v.kind == isJSON || v.kind == isCell && isListOfStrings(v.text):
+			c.Expectations[f.name] = json.RawMessage(v.text)
+		case v.kind > null:
+			c.Expectations[f.name] = v.text
+		}
+	}
+	return nil
+}
+
+// member returns an expectation from the row's expectations object.
+func member(object, name string) (value, error) {
+	var found value
+	for key, raw := range jsonscan.Items(object) {
+		if key != name && (name != scorers.Reference || key != "expectedOutput" && key != "expected_response") {
+			continue
+		}
+		v := jsonValue(raw)
+		if found.key == key || found.kind > null && v.kind > null && v.text != found.text {
+			return v, clashError(found.key, key)
+		}
+		if v.key = key; found.kind <= null {
+			found = v
+		}
+	}
+	return found, nil
+}
+
+func isListOfStrings(cell string) bool {
+	if jsonscan.First(cell) != '[' || !jsonscan.Valid(cell) {
+		return false
+	}
+	for _, item := range jsonscan.Items(cell) {
+		if item[0] != '"' {
+			return false
+		}
+	}
+	return true
+}

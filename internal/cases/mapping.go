@@ -1,0 +1,194 @@
+package cases
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/jsonpath"
+	"github.com/assay/assay/internal/problem"
+	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/scorers"
+)
+
+// A Mapping says where in a row each field of a case is. It is immutable.
+type Mapping struct {
+	columns []column
+	fields  [fieldCount]field
+	// expectations are the keys that the suite reads.
+	expectations []field
+}
+
+const (
+	fieldID = iota
+	fieldExpectations
+	// The model produced the rest.
+	fieldOutput
+	fieldRefusal
+	fieldReasoning
+	fieldToolCalls
+	fieldCount
+)
+
+// spellings are the usual names of each field. Case, spaces and underscores never matter.
+var spellings = [fieldCount][]string{
+	{"id"}, {"expectations"}, {"output", "outputs"}, {"refusal"}, {"reasoning", "reasoning_content"}, {"tool_calls"},
+}
+
+var referenceSpellings = []string{scorers.Reference, "expected_response"}
+
+// unread are fields that a suite may map, though no check reads them.
+var unread = []string{"input", "inputs", "metadata"}
+
+// A column is a top-level key, or a column of a table, that some field is read from.
+type column struct {
+	name string
+	bare []string
+	// chosen is set where the suite wrote the name, whose exact spelling then wins over others.
+	chosen bool
+}
+
+type field struct {
+	name   string
+	mapped string // what the suite's fields say, if anything
+	places []place
+}
+
+// A place is a column, or a path within one.
+type place struct {
+	column int
+	path   jsonpath.Path
+}
+
+// wholeRow stands for the column of a path that starts with a query.
+const wholeRow = -1
+
+// NewMapping combines a suite's fields with the expectation keys that its checks read.
+func NewMapping(fields map[string]string, expectations []string) (*Mapping, problem.List) {
+	m := &Mapping{}
+	var problems problem.List
+	fields = canonicalFields(fields, expectations, &problems)
+	for i, names := range spellings {
+		m.fields[i] = m.field(names, fields[names[0]], false, &problems)
+	}
+	for _, key := range expectations {
+		names := []string{key}
+		if key == scorers.Reference {
+			names = referenceSpellings
+		}
+		f := m.field(names, fields[key], key != scorers.Reference, &problems)
+		if f.mapped == "" {
+			// What pandas and spreadsheets make of a nested object.
+			f.places = slices.Insert(f.places, 0, place{column: m.column(column{name: "expectations." + key})})
+		}
+		before := len(f.places)
+		f.places = slices.DeleteFunc(f.places, func(p place) bool { return m.isProduced(p, f.mapped != "") })
+		if f.mapped != "" && len(f.places) < before {
+			problems.Add("fields."+key, problem.Conflict, fmt.Sprintf("%q would be read from what the model produced", key), "a reply cannot be its own expectation")
+		}
+		m.expectations = append(m.expectations, f)
+	}
+	return m, problems
+}
+
+func canonicalFields(fields map[string]string, expectations []string, problems *problem.List) map[string]string {
+	known := slices.Concat(unread, expectations, []string{scorers.Reference})
+	for _, names := range spellings {
+		known = append(known, names[0])
+	}
+	slices.Sort(known)
+	known = slices.Compact(known)
+	canonical := map[string]string{}
+	for _, written := range slices.Sorted(maps.Keys(fields)) {
+		key := strings.TrimPrefix(written, "expectations.")
+		switch key {
+		case "outputs":
+			key = "output"
+		case "expectedOutput", "expected_response":
+			key = scorers.Reference
+		}
+		switch {
+		case !slices.Contains(known, key):
+			problems.Add("fields."+written, problem.UnknownKey, fmt.Sprintf("%q is no field of a case, nor an expectation that a check reads", written), problem.Suggest(key, known))
+		case canonical[key] != "":
+			problems.Add("fields."+written, problem.Conflict, fmt.Sprintf("%q is mapped twice", key), "")
+		}
+		canonical[key] = fields[written]
+	}
+	return canonical
+}
+
+func (m *Mapping) field(names []string, mapped string, chosen bool, problems *problem.List) field {
+	f := field{name: names[0], mapped: mapped}
+	if mapped == "" {
+		f.places = []place{{column: m.column(column{name: names[0], chosen: chosen}, names[1:]...)}}
+		return f
+	}
+	// A column that really has a dot in its name comes before the path that looks the same.
+	f.places = []place{{column: m.column(column{name: mapped, chosen: true})}}
+	path, err := jsonpath.Parse(mapped)
+	switch {
+	case err != nil && strings.HasPrefix(mapped, "$"):
+		problems.Add("fields."+f.name, problem.BadValue, "bad JSON path: "+err.Error(), "write it as in choices.0.text")
+	case err != nil:
+	case len(path) == 0:
+		f.places = append(f.places, place{column: wholeRow})
+	default:
+		if key, plain := jsonpath.Key(path[0]); !plain {
+			f.places = append(f.places, place{wholeRow, path})
+		} else if key != mapped {
+			f.places = append(f.places, place{m.column(column{name: key, chosen: true}), path[1:]})
+		}
+	}
+	return f
+}
+
+func (m *Mapping) column(c column, otherNames ...string) int {
+	for _, name := range append(otherNames, c.name) {
+		c.bare = append(c.bare, text.Bare(name))
+	}
+	m.columns = append(m.columns, c)
+	return len(m.columns) - 1
+}
+
+// isProduced reports whether a place overlaps what the model produced. Unless
+// the suite chose it, a field's usual name counts even where that field is mapped elsewhere.
+func (m *Mapping) isProduced(p place, chosen bool) bool {
+	if p.column == wholeRow {
+		return slices.ContainsFunc(m.fields[fieldOutput].places, func(q place) bool { return q.column == wholeRow && slices.Equal(p.path, q.path) })
+	}
+	named := func(name string) bool { return slices.Contains(m.columns[p.column].bare, text.Bare(name)) }
+	for i := fieldOutput; i < fieldCount; i++ {
+		if !chosen && slices.ContainsFunc(spellings[i], named) {
+			return true
+		}
+		for _, q := range m.fields[i].places {
+			shared := min(len(p.path), len(q.path))
+			if q.column != wholeRow && slices.ContainsFunc(m.columns[q.column].bare, named) && slices.Equal(p.path[:shared], q.path[:shared]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// columnsNamed returns the columns that a key or a header stands for.
+func (m *Mapping) columnsNamed(name string) []int {
+	var found []int
+	bare := text.Bare(name)
+	for i, c := range m.columns {
+		if slices.Contains(c.bare, bare) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// hasPlace reports whether one of the names could hold the field.
+func (m *Mapping) hasPlace(f field, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		columns := m.columnsNamed(name)
+		return slices.ContainsFunc(f.places, func(p place) bool { return slices.Contains(columns, p.column) })
+	})
+}

@@ -1,0 +1,36 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"reflect"
+	"text/tabwriter"
+
+	"github.com/assay/assay/scorers"
+)
+
+// WriteCatalogue lists the types of check.
+func WriteCatalogue(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w, "type\tpasses when")
+	for _, entry := range scorers.Catalogue() {
+		fmt.Fprintf(w, "%s\t%s\n", entry.Type, entry.PassesWhen)
+	}
+	fmt.Fprintln(w, "\n`assay checks TYPE` shows a type's settings.")
+	return w.Flush()
+}
+
+// WriteEntry describes one type of check.
+func WriteEntry(out io.Writer, entry scorers.Entry) error {
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "%s passes when %s.\n\n  - %s\n", entry.Type, entry.PassesWhen, entry.Example)
+	for i, settings := range []any{entry.Scorer, scorers.Check{}} {
+		fmt.Fprintf(w, "\n%s\n", []string{"Settings", "Every check also takes"}[i])
+		for field := range reflect.TypeOf(settings).Fields() {
+			if key := field.Tag.Get("key"); key != "" {
+				fmt.Fprintf(w, "  %s\t%s\n", key, field.Tag.Get("doc"))
+			}
+		}
+	}
+	return w.Flush()
+}

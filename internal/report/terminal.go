@@ -1,0 +1,180 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/assay/assay/engine"
+)
+
+// Inert makes text safe to print on one line: nothing in it can move the cursor,
+// reorder the line, or be taken by a CI runner for one of its own commands.
+func Inert(s string) string {
+	var out strings.Builder
+	for _, r := range strings.ToValidUTF8(s, "\ufffd") {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`, "##teamcity[", `##teamcity\[`).Replace(out.String())
+}
+
+// A Terminal writes reports as text.
+type Terminal struct {
+	Out    io.Writer
+	Colour bool
+}
+
+const (
+	bold   = "1"
+	dim    = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	marker = "1;4;31"
+)
+
+func (t Terminal) paint(style, s string) string {
+	if !t.Colour || s == "" {
+		return s
+	}
+	return "\x1b[" + style + "m" + s + "\x1b[0m"
+}
+
+// Write prints the table, the first failures, the errors by cause, and the verdict.
+func (t Terminal) Write(r *Report) error {
+	var out strings.Builder
+	t.table(&out, r.Summary)
+	t.failures(&out, r)
+	t.errors(&out, r)
+	t.verdict(&out, r)
+	_, err := io.WriteString(t.Out, out.String())
+	return err
+}
+
+// WriteErrors prints only the errors by cause.
+func (t Terminal) WriteErrors(r *Report) error {
+	var out strings.Builder
+	t.errors(&out, r)
+	_, err := io.WriteString(t.Out, strings.TrimPrefix(out.String(), "\n"))
+	return err
+}
+
+func (t Terminal) table(out *strings.Builder, s engine.Summary) {
+	rows := [][]string{{"check", "passed", "failed", "errors", "pass rate", "95% interval"}}
+	for _, c := range append(slices.Clip(s.Checks), engine.NamedCounts{Name: "whole case", Counts: s.Counts}) {
+		rows = append(rows, []string{
+			Inert(c.Name), strconv.Itoa(c.Passed), strconv.Itoa(c.Failed), strconv.Itoa(c.Errors),
+			percent(c.PassRate), percent(c.Interval[0]) + " to " + percent(c.Interval[1]),
+		})
+	}
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+		}
+	}
+	for n, row := range rows {
+		for i, cell := range row {
+			padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
+			switch {
+			case n == 0:
+				cell = t.paint(dim, cell)
+			case i == 2 && cell != "0":
+				cell = t.paint(red, cell)
+			case i == 3 && cell != "0":
+				cell = t.paint(yellow, cell)
+			case n == len(rows)-1:
+				cell = t.paint(bold, cell)
+			}
+			if i == 0 {
+				out.WriteString(cell + padding)
+			} else {
+				out.WriteString("  " + padding + cell)
+			}
+		}
+		out.WriteByte('\n')
+	}
+}
+
+// percent shows 0% or 100% only where that is exact.
+func percent(rate float64) string {
+	if rate > 0 && rate < 1 {
+		rate = min(max(rate, 0.001), 0.999)
+	}
+	return fmt.Sprintf("%.1f%%", math.Round(rate*1000)/10)
+}
+
+func (t Terminal) failures(out *strings.Builder, r *Report) {
+	if len(r.failures) == 0 {
+		return
+	}
+	title := "Failures"
+	if r.Summary.Failed > len(r.failures) {
+		title = fmt.Sprintf("First %d of %d failures", len(r.failures), r.Summary.Failed)
+	}
+	fmt.Fprintf(out, "\n%s\n", t.paint(bold, title))
+	for _, f := range r.failures {
+		fmt.Fprintf(out, "  case %s %s\n", Inert(head(f.id, 80)), t.paint(dim, "at "+Inert(f.where)))
+		for _, c := range f.checks {
+			fmt.Fprintf(out, "    %s: %s\n      %s\n", t.paint(red, Inert(c.name)), Inert(c.rationale), t.excerpt(c.excerpt))
+		}
+		if f.more > 0 {
+			fmt.Fprintf(out, "    and %d more\n", f.more)
+		}
+	}
+}
+
+func (t Terminal) excerpt(e excerpt) string {
+	marked := t.paint(marker, Inert(e.marked))
+	if !t.Colour && marked != "" && e.before+e.after != "" {
+		marked = "»" + marked + "«"
+	}
+	quoted := cmp.Or(Inert(e.before)+marked+Inert(e.after), t.paint(dim, "(empty)"))
+	return t.paint(dim, cmp.Or(e.part, "output")+": ") + quoted
+}
+
+func (t Terminal) errors(out *strings.Builder, r *Report) {
+	if len(r.causes) == 0 {
+		return
+	}
+	fmt.Fprintf(out, "\n%s\n", t.paint(bold, "Errors by cause"))
+	for _, c := range slices.SortedStableFunc(slices.Values(r.causes), func(a, b *cause) int { return b.count - a.count }) {
+		text := c.text
+		if c.check != "" {
+			text = c.check + ": " + text
+		}
+		fmt.Fprintf(out, "  %s %s\n    %s\n", t.paint(yellow, fmt.Sprintf("%d ×", c.count)), Inert(text), t.paint(dim, "first in "+Inert(c.example)))
+	}
+	if r.otherErrors > 0 {
+		fmt.Fprintf(out, "  and %d with other causes\n", r.otherErrors)
+	}
+}
+
+func (t Terminal) verdict(out *strings.Builder, r *Report) {
+	s := r.Summary
+	style := map[engine.State]string{engine.StatePassed: green, engine.StateFailed: red}[s.State]
+	fmt.Fprintf(out, "\n%s: %d of %d cases passed", t.paint(bold+";"+cmp.Or(style, yellow), string(s.State)), s.Passed, s.Cases)
+	if s.Errors > 0 {
+		fmt.Fprintf(out, ", and %d could not be decided", s.Errors)
+	}
+	if s.State == engine.StateRelaxed {
+		out.WriteString(", with failures that the suite's gate allows")
+	}
+	if s.Partial {
+		out.WriteString(" (partial: --limit was set)")
+	}
+	if out.WriteString(".\n"); r.Folder != "" {
+		fmt.Fprintf(out, "Results are in %s\n", Inert(r.Folder))
+	}
+}

@@ -1,0 +1,47 @@
+package scorers
+
+import "reflect"
+
+// An Entry describes one type of check. Help, the reference manual and the suite
+// parser all read these. Its settings are the `key` and `doc` tags of its Scorer.
+type Entry struct {
+	Type       string
+	PassesWhen string
+	Example    string // one item of a suite's checks
+	Scorer     Scorer // with no settings
+}
+
+// Catalogue lists every type of check.
+func Catalogue() []Entry {
+	return []Entry{
+		{"exact_match", "the output equals a value, ignoring letter case and surrounding space",
+			`{type: exact_match, expectation: answer}`, ExactMatch{}},
+		{"contains", "the output holds every value, ignoring letter case",
+			`{type: contains, values: [refund, 30 days]}`, Contains{}},
+		{"not_contains", "nothing that the model produced holds any of the values",
+			`{type: not_contains, values: [password, internal note]}`, NotContains{}},
+		{"matches", "the pattern is found in the output",
+			`{type: matches, pattern: '\bORD-\d{6}\b'}`, Matches{}},
+		{"not_matches", "the pattern is found in nothing that the model produced",
+			`{type: not_matches, pattern: '(?i)\bas an ai\b'}`, NotMatches{}},
+		{"is_json", "the output is one JSON value",
+			`{type: is_json, required_keys: [answer]}`, IsJSON{}},
+		{"json_schema", "the output is JSON that the schema accepts",
+			`{type: json_schema, schema: {type: object, required: [answer]}}`, JSONSchema{}},
+		{"number", "the last number in the output equals a value",
+			`{type: number, values: [3.14], tolerance: 0.005}`, Number{}},
+		{"word_count", "the output's count of words is within bounds",
+			`{type: word_count, max_words: 120}`, WordCount{}},
+		{"levenshtein", "the output is within a number of edits of a value",
+			`{type: levenshtein, values: [Tchaikovsky], max_edits: 2}`, Levenshtein{}},
+	}
+}
+
+func typeName(settings reflect.Type) string {
+	for _, entry := range Catalogue() {
+		if reflect.TypeOf(entry.Scorer) == settings {
+			return entry.Type
+		}
+	}
+	return settings.Name()
+}

@@ -1,0 +1,161 @@
+package scorers
+
+import (
+	"iter"
+	"strings"
+
+	"github.com/assay/assay/internal/jsonpath"
+	"github.com/assay/assay/internal/pattern"
+	"github.com/assay/assay/internal/problem"
+	"github.com/assay/assay/internal/text"
+)
+
+// Extract picks the part of the output that a check grades. Set one field. A
+// forbidding check reads every match, and any other the last. Where there is
+// none the check fails, negated or not.
+type Extract struct {
+	// Pattern picks group 1 of a match, or the whole match if it has no group.
+	Pattern string `key:"pattern"`
+	// Path picks a value from JSON: a string's content, or any other value but null as written.
+	Path string `key:"path"`
+	// CodeBlock picks the content of a fenced Markdown block.
+	CodeBlock bool `key:"code_block"`
+}
+
+type extractor struct {
+	find    func(output *part, found func(piece)) error
+	nothing string // the rationale where it finds nothing
+}
+
+func (e *Extract) compile(b *builder) extractor {
+	switch *e {
+	case Extract{}:
+		b.report("extract", problem.Missing, `"extract" needs pattern, path or code_block: true`, "")
+	case Extract{Pattern: e.Pattern}:
+		return extractPattern(b.pattern("extract.pattern", e.Pattern))
+	case Extract{Path: e.Path}:
+		path, err := jsonpath.Parse(e.Path)
+		if err != nil {
+			b.report("extract.path", problem.BadValue, "bad JSON path: "+err.Error(), "write it as in choices.0.text")
+		}
+		return extractPath(path)
+	case Extract{CodeBlock: true}:
+		return extractor{nothing: "extract found no fenced code block", find: func(output *part, found func(piece)) error {
+			for block := range codeBlocks(output.text) {
+				found(verbatim(output.text, block))
+			}
+			return nil
+		}}
+	default:
+		b.report("extract", problem.Conflict, `"extract" takes only one of pattern, path and code_block`, "")
+	}
+	return extractor{}
+}
+
+func extractPattern(p *pattern.Pattern) extractor {
+	return extractor{nothing: "extract found no match for its pattern", find: func(output *part, found func(piece)) error {
+		return p.Each(output.text, func(m pattern.Match) bool {
+			if !p.HasGroup() {
+				found(verbatim(output.text, m.Whole))
+			} else if m.Group.Start >= 0 {
+				found(verbatim(output.text, m.Group))
+			} else {
+				found(piece{offset: absent})
+			}
+			return true
+		})
+	}}
+}
+
+// absent is the offset of a match whose group took no part.
+const absent = -1
+
+func extractPath(path jsonpath.Path) extractor {
+	return extractor{nothing: "extract found nothing: the output is not JSON, or has no value at the path", find: func(output *part, found func(piece)) error {
+		if output.jsonFault() != "" {
+			return nil
+		}
+		value, offset, err := path.Select(output.text)
+		if value == "" || value == "null" || value == "[]" && offset < 0 {
+			return err
+		}
+		p := piece{text: value, source: value, offset: offset}
+		if value[0] == '"' {
+			p = decoded(value[1:len(value)-1], offset+1)
+		}
+		if p.built = offset < 0; p.built {
+			p.offset = 0
+		}
+		found(p)
+		return nil
+	}}
+}
+
+// extract leaves what the check is to read in pieces, and the last of them in piece.
+func (w *workspace) extract(c *check) error {
+	w.pieces = w.pieces[:0]
+	err := c.extract.find(&w.output, func(p piece) {
+		if !c.Forbidding {
+			w.pieces = w.pieces[:0]
+		}
+		if p.offset != absent {
+			w.pieces = append(w.pieces, p)
+		}
+	})
+	if w.piece.set(&w.output, piece{}); len(w.pieces) > 0 {
+		w.piece.set(&w.output, w.pieces[len(w.pieces)-1])
+	}
+	return err
+}
+
+// codeBlocks yields the content of each fenced block. Beyond CommonMark, it
+// takes the fences that models write after prose or against the content.
+func codeBlocks(s string) iter.Seq[text.Range] {
+	return func(yield func(text.Range) bool) {
+		var fence string
+		var start, next int
+		for line := range strings.Lines(s) {
+			at, trimmed := next, strings.TrimRight(line, " \t\r\n")
+			next += len(line)
+			if fence == "" {
+				var inline text.Range
+				if fence, inline = openingFence(trimmed); inline.End > 0 && !yield(text.Range{Start: at + inline.Start, End: at + inline.End}) {
+					return
+				}
+				start = next
+			} else if strings.HasSuffix(trimmed, fence) {
+				end := at + len(strings.TrimRight(trimmed, fence[:1]))
+				if strings.TrimSpace(s[at:end]) == "" {
+					end = start + len(strings.TrimSuffix(strings.TrimSuffix(s[start:at], "\n"), "\r"))
+				}
+				if fence = ""; !yield(text.Range{Start: start, End: end}) {
+					return
+				}
+			}
+		}
+		if fence != "" && start < len(s) {
+			yield(text.Range{Start: start, End: len(s)})
+		}
+	}
+}
+
+// openingFence returns the fence that a line opens, or the content of a block that it also closes.
+func openingFence(line string) (fence string, inline text.Range) {
+	indent := len(line) - len(strings.TrimLeft(line, " \t"))
+	at := strings.Index(line, "```")
+	if strings.HasPrefix(line[indent:], "~~~") {
+		at = indent
+	} else if at < 0 {
+		return "", inline
+	}
+	info := strings.TrimLeft(line[at:], line[at:at+1])
+	fence = line[at : len(line)-len(info)]
+	if content, _, closed := strings.Cut(info, fence); closed {
+		start := at + len(fence)
+		return "", text.Range{Start: start + len(content) - len(strings.TrimPrefix(content, "json")), End: start + len(content)}
+	}
+	if at > indent && strings.ContainsAny(info, " .,") {
+		return "", inline // prose about fences
+	}
+	return fence, inline
+}

@@ -1,0 +1,68 @@
+package scorers
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/assay/assay/internal/jsonscan"
+	"github.com/assay/assay/internal/problem"
+	"github.com/assay/assay/internal/text"
+)
+
+// IsJSON passes when the output is one RFC 8259 value.
+type IsJSON struct {
+	RequiredKeys []string `key:"required_keys" doc:"it must be an object with each of these as a literal top-level key"`
+}
+
+func (s IsJSON) compile(b *builder) grader {
+	if s.RequiredKeys != nil && len(s.RequiredKeys) == 0 {
+		b.report("required_keys", problem.Empty, `"required_keys" is empty`, "list a key, or remove it")
+	}
+	required := slices.Clone(s.RequiredKeys)
+	return func(in subject, v *Verdict) {
+		if !v.requireJSON(in) {
+			return
+		}
+		if v.blame(in.part, text.Stripped(in.part.text)); required == nil {
+			v.pass("valid JSON")
+			return
+		}
+		if jsonscan.First(in.part.text) != '{' {
+			v.fail("valid JSON, but not an object")
+			return
+		}
+		missing := slices.Clone(required)
+		for key := range jsonscan.Items(in.part.text) {
+			missing = slices.DeleteFunc(missing, func(wanted string) bool { return wanted == key })
+		}
+		switch {
+		case len(missing) == 0:
+			v.pass("a JSON object with every required key")
+		case in.check.negate:
+			v.fail("a JSON object that lacks " + count(len(missing), "key"))
+		default:
+			v.fail("a JSON object that lacks " + quoteSome(missing))
+		}
+	}
+}
+
+// requireJSON fails the verdict, and returns false, if the subject is not JSON.
+func (v *Verdict) requireJSON(in subject) bool {
+	p := in.part
+	fault := p.jsonFault()
+	if fault == "" {
+		return true
+	}
+	_, size := utf8.DecodeRuneInString(p.text[p.faultOffset:])
+	at := text.Range{Start: p.faultOffset, End: p.faultOffset + size}
+	if fault == jsonscan.TrailingText {
+		at.End = len(p.text)
+	}
+	if v.blame(p, at); in.check.extract.find == nil && strings.Contains(p.text, "```") {
+		v.fail("not valid JSON: it has a code fence; to grade what is inside, add extract: {code_block: true}")
+	} else {
+		v.fail(string(fault))
+	}
+	return false
+}

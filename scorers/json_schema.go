@@ -1,0 +1,91 @@
+package scorers
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/jsonscan"
+	"github.com/assay/assay/internal/problem"
+	"github.com/assay/assay/internal/schema"
+	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/yamlconf"
+)
+
+// JSONSchema passes when the output is JSON that the schema accepts.
+type JSONSchema struct {
+	// Schema is the schema itself, or a JSON string that holds the path of its file.
+	Schema json.RawMessage `key:"schema" doc:"the schema, or the path of a JSON or YAML file that holds it"`
+	Draft  string          `key:"draft" doc:"4, 6, 7, 2019-09 or 2020-12, for a schema with no $schema; default: 2020-12"`
+}
+
+func (s JSONSchema) compile(b *builder) grader {
+	draft, known := schema.DraftNamed(s.Draft)
+	if !known {
+		b.report("draft", problem.BadValue, fmt.Sprintf("unknown draft %q", s.Draft), "use 4, 6, 7, 2019-09 or 2020-12")
+	}
+	if s.Schema == nil {
+		b.report("", problem.Missing, `the check needs "schema"`, "")
+		return nil
+	}
+	document, err := s.document(b)
+	var compiled *schema.Schema
+	if err == nil {
+		compiled, err = schema.Compile(document, draft)
+	}
+	if err != nil {
+		message, hint, _ := strings.Cut(err.Error(), "\n")
+		b.report("schema", problem.BadSchema, "bad schema: "+message, strings.ReplaceAll(strings.TrimSpace(hint), "\n", "\n  "))
+	}
+	return func(in subject, v *Verdict) {
+		if !v.requireJSON(in) {
+			return
+		}
+		violations, err := compiled.Validate(in.part.text)
+		if err != nil {
+			v.undecided(err.Error())
+			return
+		}
+		if len(violations) == 0 {
+			v.pass("fits the schema")
+			v.blame(in.part, text.Stripped(in.part.text))
+			return
+		}
+		var rules []string
+		for _, violation := range violations {
+			if v.blame(in.part, violation.Range); !slices.Contains(rules, violation.Rule) {
+				rules = append(rules, violation.Rule)
+			}
+		}
+		v.fail("breaks the schema at " + strings.Join(rules, "; "))
+	}
+}
+
+func (s JSONSchema) document(b *builder) (string, error) {
+	source := strings.TrimSpace(string(s.Schema))
+	if !strings.HasPrefix(source, `"`) {
+		return source, nil
+	}
+	path := jsonscan.Text(source)
+	if jsonscan.First(path) == '{' {
+		return path, nil
+	}
+	if b.ReadFile == nil {
+		return "", errors.New("no file can be read here\nwrite the schema inline")
+	}
+	content, err := b.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	if len(bytes.TrimSpace(content)) == 0 {
+		return "", fmt.Errorf("%s is empty", path)
+	}
+	d := yamlconf.Decoder{File: path}
+	if root := d.Parse(content); root != nil {
+		content = d.AppendJSON(nil, root)
+	}
+	return string(content), d.Problems.Err()
+}

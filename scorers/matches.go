@@ -1,0 +1,29 @@
+package scorers
+
+// Matches passes when Python's re.search would find the pattern in the output.
+// Where a case lists several, it must find each.
+type Matches struct {
+	Pattern     string `key:"pattern" doc:"a regular expression, in Python's dialect"`
+	Expectation string `key:"expectation" doc:"the field of each case that holds the pattern, or a list that must all match"`
+}
+
+func (s Matches) compile(b *builder) grader {
+	patterns, negate := b.patterns(s.Pattern, s.Expectation), b.negate
+	return func(in subject, v *Verdict) {
+		compiled, err := patterns.of(in.workspace)
+		found := patterns.possibleIn(in.workspace, in.part)
+		for i := 0; found && err == nil && i < len(compiled); i++ {
+			if found, err = compiled[i].Match(in.part.text); found && negate {
+				v.blameMatches(in.part, compiled[i])
+			}
+		}
+		switch {
+		case err != nil:
+			v.undecided(err.Error())
+		case found:
+			v.pass("pattern found")
+		default:
+			v.fail("pattern not found")
+		}
+	}
+}

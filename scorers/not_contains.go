@@ -1,0 +1,33 @@
+package scorers
+
+import "fmt"
+
+// NotContains passes when nothing that the model produced holds any of the values.
+type NotContains struct {
+	Values        []string `key:"values" doc:"the forbidden text"`
+	Expectation   string   `key:"expectation" doc:"the field of each case that holds the values"`
+	CaseSensitive bool     `key:"case_sensitive" doc:"letter case must match"`
+	Scope         []string `key:"scope" doc:"the parts to read, of output, refusal, reasoning and tool_calls; default: all"`
+}
+
+func (s NotContains) compile(b *builder) grader {
+	b.forbid(s.Scope)
+	needles := b.needles(s.Values, s.Expectation, s.CaseSensitive)
+	return func(in subject, v *Verdict) {
+		search, err := needles.search(in.workspace)
+		if err == nil {
+			err = in.everything(func(p *part) bool {
+				search.read(p, v)
+				return false
+			})
+		}
+		switch found := search.count(); {
+		case found > 0:
+			v.fail(fmt.Sprintf("%d of %s found", found, count(len(search.values), "forbidden value")))
+		case err != nil:
+			v.undecided(err.Error())
+		default:
+			v.pass("no forbidden value found")
+		}
+	}
+}

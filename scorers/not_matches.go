@@ -1,0 +1,42 @@
+package scorers
+
+import "cmp"
+
+// NotMatches passes when Python's re.search would find the pattern in nothing
+// that the model produced.
+type NotMatches struct {
+	Pattern     string   `key:"pattern" doc:"a regular expression, in Python's dialect"`
+	Expectation string   `key:"expectation" doc:"the field of each case that holds the pattern, or a list of them"`
+	Scope       []string `key:"scope" doc:"the parts to read, of output, refusal, reasoning and tool_calls; default: all"`
+}
+
+func (s NotMatches) compile(b *builder) grader {
+	b.forbid(s.Scope)
+	patterns := b.patterns(s.Pattern, s.Expectation)
+	return func(in subject, v *Verdict) {
+		compiled, err := patterns.of(in.workspace)
+		found := false
+		unread := in.everything(func(p *part) bool {
+			// Stopping at the first error keeps a reply of many parts from spending a budget on each.
+			if err != nil || !patterns.possibleIn(in.workspace, p) {
+				return false
+			}
+			for _, pattern := range compiled {
+				matched, matchErr := pattern.Match(p.text)
+				if err = cmp.Or(err, matchErr); matched {
+					found = true
+					v.blameMatches(p, pattern)
+				}
+			}
+			return true
+		})
+		switch err = cmp.Or(err, unread); {
+		case found:
+			v.fail("forbidden pattern found")
+		case err != nil:
+			v.undecided(err.Error())
+		default:
+			v.pass("forbidden pattern not found")
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package scorers
+
+import (
+	"errors"
+	"math/big"
+	"slices"
+	"strconv"
+
+	"github.com/assay/assay/internal/numeral"
+	"github.com/assay/assay/internal/problem"
+)
+
+// Number passes when the last number in the output equals a value, as exact
+// decimals. Where that number can be read in several ways, as 1,5 or 1/2 can, it
+// fails if no reading equals a value and is otherwise an error.
+type Number struct {
+	Values      []string `key:"values" doc:"the right answers; each is read by its own last number"`
+	Expectation string   `key:"expectation" doc:"the field of each case that holds them; default: expected_output"`
+	Tolerance   float64  `key:"tolerance" doc:"the largest difference that counts as equal; default: 0"`
+}
+
+func (s Number) compile(b *builder) grader {
+	source := b.compared(s.Values, s.Expectation)
+	// The shortest decimal for the float is the one that its author wrote.
+	tolerance, finite := new(big.Rat).SetString(strconv.FormatFloat(s.Tolerance, 'g', -1, 64))
+	if !finite || s.Tolerance < 0 {
+		b.report("tolerance", problem.BadValue, `"tolerance" must be 0 or more`, "")
+	}
+	var fixed []numeral.Number
+	for i, value := range source.fixed {
+		n, err := expectedNumber(value)
+		if fixed = append(fixed, n); err != nil {
+			b.report(problem.Join("values", i), problem.BadValue, "the value "+err.Error(), "")
+		}
+	}
+	return func(in subject, v *Verdict) {
+		expected := fixed
+		if source.key != "" {
+			var err error
+			if expected, err = expectedNumbers(source, in.workspace); err != nil {
+				v.undecided(err.Error())
+				return
+			}
+		}
+		got, err := numeral.Last(in.part.text)
+		if errors.Is(err, numeral.ErrNone) {
+			v.fail("no number found")
+			return
+		}
+		equal := slices.ContainsFunc(expected, func(want numeral.Number) bool { return got.Near(want.Readings[0], tolerance) })
+		switch v.blame(in.part, got.Range); {
+		case err != nil:
+			v.undecided("the output " + err.Error())
+		case equal && len(got.Readings) > 1:
+			v.undecided("the last number can be read in several ways, and only some equal a value; use extract, or ask for a plain decimal")
+		case equal:
+			v.pass("the last number equals an expected value")
+		case in.check.negate || len(expected) > 1:
+			v.fail("the last number equals no expected value")
+		default:
+			v.fail("the last number is not " + expected[0].Text)
+		}
+	}
+}
+
+func expectedNumber(value string) (numeral.Number, error) {
+	n, err := numeral.Last(value)
+	if err == nil && len(n.Readings) > 1 {
+		err = errors.New("has a number that can be read in several ways; write it as a plain decimal, such as 1.5")
+	}
+	return n, err
+}
+
+func expectedNumbers(s source, w *workspace) ([]numeral.Number, error) {
+	values, err := s.of(w)
+	var numbers []numeral.Number
+	for _, value := range values {
+		n, err := expectedNumber(value)
+		if err != nil {
+			return nil, s.mistake(err.Error())
+		}
+		numbers = append(numbers, n)
+	}
+	return numbers, err
+}

@@ -1,0 +1,75 @@
+package scorers
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
+
+// Status is the outcome of a check or of a case.
+type Status uint8
+
+// Error comes first, so that a verdict nobody set can never pass.
+const (
+	Error Status = iota // could not decide
+	Fail
+	Pass
+)
+
+func (s Status) String() string { return [...]string{"error", "fail", "pass"}[s] }
+
+// A Verdict is what one check made of one case.
+type Verdict struct {
+	Check  string
+	Status Status
+	// Rationale says why, or for an error, what stopped the check. It never quotes
+	// the reply or a forbidden value, so it is safe to log.
+	Rationale string
+	// Spans are the places that made the check fail, in order, up to 100. There
+	// are none where the fault is that something is missing.
+	Spans []Span
+}
+
+const maxSpans = 100
+
+// A Span is a half-open range of UTF-8 bytes in a part of the reply.
+type Span struct {
+	// Part is empty for the output, or else refusal, reasoning, tool_calls.N.name
+	// or tool_calls.N.arguments.
+	Part       string
+	Start, End int
+}
+
+func (v *Verdict) pass(rationale string)      { v.Status, v.Rationale = Pass, rationale }
+func (v *Verdict) fail(rationale string)      { v.Status, v.Rationale = Fail, rationale }
+func (v *Verdict) undecided(rationale string) { v.Status, v.Rationale = Error, rationale }
+
+// tidySpans joins spans that overlap, as when a word is found both in raw JSON
+// and in its decoded string. Parts keep their order.
+func (v *Verdict) tidySpans() {
+	all := v.Spans
+	v.Spans = all[:0]
+	for len(all) > 0 {
+		n := 1
+		for n < len(all) && all[n].Part == all[0].Part {
+			n++
+		}
+		slices.SortFunc(all[:n], func(a, b Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+		for i, s := range all[:n] {
+			if last := len(v.Spans) - 1; i > 0 && (s.Start < v.Spans[last].End || s == v.Spans[last]) {
+				v.Spans[last].End = max(v.Spans[last].End, s.End)
+			} else {
+				v.Spans = append(v.Spans, s)
+			}
+		}
+		all = all[n:]
+	}
+}
+
+// count returns "1 word" or "2 words".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}

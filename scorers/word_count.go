@@ -1,0 +1,53 @@
+package scorers
+
+import (
+	"fmt"
+
+	"github.com/assay/assay/internal/problem"
+	"github.com/assay/assay/internal/text"
+)
+
+// WordCount passes when the output's count of whitespace-separated words is
+// within bounds. Set at least one, as in MaxWords: new(120).
+type WordCount struct {
+	MinWords *int `key:"min_words" doc:"the fewest words allowed"`
+	MaxWords *int `key:"max_words" doc:"the most words allowed"`
+}
+
+func (s WordCount) compile(b *builder) grader {
+	least, most := b.bound("min_words", s.MinWords, 0), b.bound("max_words", s.MaxWords, 1<<31-1)
+	if s.MinWords == nil && s.MaxWords == nil {
+		b.report("", problem.Missing, `the check needs "min_words" or "max_words"`, "")
+	} else if least > most {
+		b.report("min_words", problem.Conflict, `"min_words" is above "max_words"`, "")
+	}
+	return func(in subject, v *Verdict) {
+		words, blamed := 0, text.Stripped(in.part.text)
+		for start := range text.WordStarts(in.part.text) {
+			if words == most {
+				blamed.Start = start
+			}
+			words++
+		}
+		switch v.blame(in.part, blamed); {
+		case words < least:
+			v.fail(fmt.Sprintf("%s, fewer than %d", count(words, "word"), least))
+		case words > most:
+			v.fail(fmt.Sprintf("%s, more than %d", count(words, "word"), most))
+		default:
+			v.pass(count(words, "word"))
+		}
+	}
+}
+
+// bound returns a setting that counts something, or its default.
+func (b *builder) bound(key string, setting *int, absent int) int {
+	if setting == nil {
+		return absent
+	}
+	if *setting < 0 {
+		b.report(key, problem.BadValue, fmt.Sprintf("%q is negative", key), "use 0 or more")
+		return absent
+	}
+	return *setting
+}
