@@ -28,7 +28,7 @@ func runCommand() *cobra.Command {
 			if cmd.Flags().Changed("data") && config.Data == "" {
 				err = errors.New("--data is empty; name a file, or leave it out to use the suite's")
 			}
-			return abandonRun(cmd, err)
+			return abandonRun(err)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			config.Suite = args[0]
@@ -42,13 +42,16 @@ func runCommand() *cobra.Command {
 			if r.Folder == "" {
 				out = os.Stderr
 			}
-			if err := errors.Join(terminal(out).Write(r), r.Mismatch); err != nil {
-				return err
+			if err := terminal(out).Write(r); err != nil {
+				return errors.Join(err, batch.Withdraw(config))
+			}
+			if r.Mismatch != nil {
+				return r.Mismatch
 			}
 			return exitCodeOf(r.Summary.State)
 		},
 	}
-	cmd.SetFlagErrorFunc(abandonRun)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return abandonRun(err) })
 	cmd.Flags().StringVar(&config.Data, "data", "", dataUsage)
 	cmd.Flags().StringVar(&config.Output, "output", "", "write result files to `DIR` (default: results, beside the suite); - for result lines on stdout")
 	cmd.Flags().IntVar(&config.Limit, "limit", 0, "grade only the first `N` cases")
@@ -57,7 +60,7 @@ func runCommand() *cobra.Command {
 
 // abandonRun withdraws the last run's verdict when the command line is wrong,
 // reading as much of it as makes sense.
-func abandonRun(_ *cobra.Command, err error) error {
+func abandonRun(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/assay/assay/internal/report"
 )
 
-var errRepeatedID = errors.New("repeated id")
+var errRepeatedID = errors.New("repeated id; give each case its own, or number the rows with fields: {id: " + cases.RowNumber + "}")
 
 // A collector does what needs the rows in order: it finds repeated ids, counts,
 // and writes the result lines.
@@ -30,7 +30,7 @@ func (c *collector) commit(chunk *chunk) error {
 		g := &chunk.graded[i]
 		if g.hasID(row) {
 			if first, repeated := c.ids.add(g.ID, row.Line); repeated {
-				g.reject(g.ID, c.name, row, fmt.Errorf("%w, first used on line %d; give each case its own", errRepeatedID, first))
+				g.reject(g.ID, c.name, row, fmt.Errorf("repeated id, first used on line %d; give each case its own", first))
 				g.cause = errRepeatedID
 				mended = append(g.AppendJSON(append(mended, chunk.lines[copied:lineStart]...)), '\n')
 				copied = g.lineEnd

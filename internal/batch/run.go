@@ -62,7 +62,7 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 	return r, nil
 }
 
-// Withdraw removes the last verdict from the folder of a run that cannot start.
+// Withdraw removes the last verdict from the folder of a run that ends without one.
 func Withdraw(config Config) error {
 	suite, _ := loadSuite(config.Suite)
 	return withdraw(suite, config)

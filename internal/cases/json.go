@@ -27,7 +27,7 @@ func (r *Reader) jsonFramer(head string) framer {
 		return &elements{closers: "]}"}
 	}
 	// Objects printed over several lines, one after another, as jq writes them.
-	if end, fault := jsonscan.Value(head, start); (fault == "" || fault == jsonscan.CutOff && !r.ended) && strings.Contains(head[start:end], "\n") {
+	if end, fault := jsonscan.Value(head, start); (fault == "" || fault == jsonscan.CutOff && !r.ended) && strings.ContainsAny(head[start:end], "\r\n") {
 		return &elements{}
 	}
 	return &lines{r.newline[0]}

@@ -38,6 +38,9 @@ var spellings = [fieldCount][]string{
 
 var referenceSpellings = []string{scorers.Reference, "expected_response"}
 
+// RowNumber, as the id field, numbers the rows of a file whose own ids repeat.
+const RowNumber = "$row"
+
 // unread are fields that a suite may map, though no check reads them.
 var unread = []string{"input", "inputs", "metadata"}
 
@@ -71,6 +74,9 @@ func NewMapping(fields map[string]string, expectations []string) (*Mapping, prob
 	fields = canonicalFields(fields, expectations, &problems)
 	for i, names := range spellings {
 		m.fields[i] = m.field(names, fields[names[0]], false, &problems)
+	}
+	if m.fields[fieldID].mapped == RowNumber {
+		m.fields[fieldID] = field{name: "id"}
 	}
 	for _, key := range expectations {
 		names := []string{key}

@@ -99,7 +99,10 @@ func (r *Reader) cut() (row Row, isRow bool, err error) {
 			}
 			return row, false, io.EOF
 		}
-		f := r.framer.frame(data, from, r.ended)
+		f := frame{size: more}
+		if len(data) > 0 || row.problem != nil {
+			f = r.framer.frame(data, from, r.ended)
+		}
 		if f.size != more {
 			r.consume(f.size)
 			if f.size > r.maxRow+len("\r\n") || row.problem != nil {

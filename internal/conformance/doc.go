@@ -1,3 +1,3 @@
-// Package conformance holds the tests that compare assay with an outside
-// authority: Python, regexp2, and public data with known right answers.
+// Package conformance holds the tests that hold the engine to an outside
+// authority: Python, regexp2, public data with known answers, and the go tool.
 package conformance

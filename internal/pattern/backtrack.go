@@ -134,7 +134,7 @@ func (b *backtracker) run(pc int32, start, ending int) int {
 				pos = failed
 			}
 		case iSave, iForget:
-			b.stack = append(b.stack, frame{pc: t.pc, pos: b.captures[in.arg]})
+			b.push(frame{pc: t.pc, pos: b.captures[in.arg]})
 			if b.captures[in.arg] = int32(pos); in.op == iForget {
 				b.captures[in.arg] = -1
 			}
@@ -192,8 +192,16 @@ func (b *backtracker) choose(in *instruction, t thread) int {
 			return pos
 		}
 	}
-	b.stack = append(b.stack, frame{pc: t.pc, pos: int32(pos), floor: int32(t.pos), empty: t.empty})
+	b.push(frame{pc: t.pc, pos: int32(pos), floor: int32(t.pos), empty: t.empty})
 	return pos
+}
+
+// push grows the stack in big strides: append's small ones spend longer copying than matching.
+func (b *backtracker) push(f frame) {
+	if len(b.stack) == cap(b.stack) {
+		b.stack = append(make([]frame, 0, min(max(16*len(b.stack), 256), maxFrames)), b.stack...)
+	}
+	b.stack = append(b.stack, f)
 }
 
 // retreat returns the latest untried choice above base, undoing captures on the way.

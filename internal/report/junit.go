@@ -92,8 +92,12 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	}
 	encoder := xml.NewEncoder(w)
 	encoder.Indent("", "  ")
-	return encoder.Encode(struct {
+	err := encoder.Encode(struct {
 		XMLName xml.Name   `xml:"testsuites"`
 		Suite   junitSuite `xml:"testsuite"`
 	}{Suite: suite})
+	if err == nil {
+		_, err = io.WriteString(w, "\n")
+	}
+	return err
 }

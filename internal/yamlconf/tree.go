@@ -96,6 +96,8 @@ func fromJSON(json string) *Node {
 			n.Kind, n.Tag, open = yaml.SequenceNode, "!!seq", append(open, n)
 		case '"':
 			n.Tag, n.Style = "!!str", yaml.DoubleQuotedStyle
+		case 'n':
+			n.Tag = "!!null"
 		}
 		parent.Content = append(parent.Content, n)
 	}

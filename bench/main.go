@@ -1,0 +1,47 @@
+//go:build unix
+
+// Command bench times bin/assay beside its peers. Run it with `make bench`; name
+// benchmarks as arguments to run only those.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// A bench holds the paths that every benchmark needs.
+type bench struct{ assay, workload, scratch string }
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(only []string) error {
+	assay, assayErr := filepath.Abs(filepath.Join("bin", "assay"))
+	shared, sharedErr := filepath.Abs(cmp.Or(os.Getenv("ASSAY_SHARED"), filepath.Join("..", "shared")))
+	scratch, scratchErr := os.MkdirTemp("", "assay-bench")
+	if err := errors.Join(assayErr, sharedErr, scratchErr); err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	b := bench{assay, filepath.Join(shared, "bench"), scratch}
+	for _, benchmark := range []struct {
+		name string
+		run  func() error
+	}{{"standard", b.standard}} {
+		if len(only) > 0 && !slices.Contains(only, benchmark.name) {
+			continue
+		}
+		if err := benchmark.run(); err != nil {
+			return fmt.Errorf("%s: %w", benchmark.name, err)
+		}
+	}
+	return nil
+}

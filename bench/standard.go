@@ -1,0 +1,100 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+)
+
+const standardRows = 100_000
+
+var rightCounts = map[string]int{
+	"exact_match": 10000, "has_connective": 16673, "no_forbidden_phrase": 98592, "no_email": 99856, "no_apology": 99111, "is_json": 2552,
+}
+
+// standard compares batch grading with DuckDB, and shows how it scales both ways.
+func (b bench) standard() error {
+	if err := b.makeCases(standardRows); err != nil {
+		return err
+	}
+	costs, err := medians(5, b.grade, b.duckDB)
+	if err := errors.Join(err, b.checkCounts()); err != nil {
+		return err
+	}
+	fmt.Printf("The standard workload: %d rows, whole process, %d cores, median of 5\n", standardRows, runtime.NumCPU())
+	for i, name := range []string{"assay", "DuckDB"} {
+		c := costs[i]
+		fmt.Printf("  %-7s %7.0f rows/s  %5.2f s  %5.2f s CPU  %4.0f MiB\n", name, standardRows/c.wall.Seconds(), c.wall.Seconds(), c.cpu.Seconds(), c.peakMiB())
+	}
+	fmt.Printf("  assay is %.1f times as fast, with the right counts\n", costs[1].wall.Seconds()/costs[0].wall.Seconds())
+
+	large, err := b.gradeRows(10*standardRows, 3)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("  ten times the rows: %.1f times the time, %.0f MiB, %.0f bytes more a row\n",
+		large.wall.Seconds()/costs[0].wall.Seconds(), large.peakMiB(), float64(large.peakBytes-costs[0].peakBytes)/(9*standardRows))
+	small, err := b.gradeRows(2, 21)
+	fmt.Printf("  two rows: %.1f ms\n", small.wall.Seconds()*1000)
+	return err
+}
+
+func (b bench) gradeRows(rows, rounds int) (cost, error) {
+	if err := b.makeCases(rows); err != nil {
+		return cost{}, err
+	}
+	costs, err := medians(rounds, b.grade)
+	if err != nil {
+		return cost{}, err
+	}
+	return costs[0], nil
+}
+
+func (b bench) makeCases(rows int) error {
+	file, err := os.Create(filepath.Join(b.scratch, "cases.jsonl"))
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command("python3", filepath.Join(b.workload, "make_cases.py"), strconv.Itoa(rows))
+	cmd.Stdout, cmd.Stderr = file, os.Stderr
+	// Syncing now keeps the kernel's write-back out of the timings.
+	return errors.Join(cmd.Run(), file.Sync(), file.Close())
+}
+
+func (b bench) grade() (cost, error) {
+	cmd := exec.Command(b.assay, "run", filepath.Join(b.workload, "standard.yaml"), "--data", "cases.jsonl", "--output", "results")
+	cmd.Dir = b.scratch
+	return measure(cmd, 1)
+}
+
+func (b bench) duckDB() (cost, error) {
+	cmd := exec.Command("duckdb", "-bail", "-f", filepath.Join(b.workload, "standard.sql"))
+	cmd.Dir = b.scratch
+	return measure(cmd, 0)
+}
+
+func (b bench) checkCounts() error {
+	var summary struct {
+		Checks map[string]struct{ Passed int }
+	}
+	content, err := os.ReadFile(filepath.Join(b.scratch, "results", "summary.json"))
+	if err := errors.Join(err, json.Unmarshal(content, &summary)); err != nil {
+		return err
+	}
+	counts := map[string]int{}
+	for name, check := range summary.Checks {
+		counts[name] = check.Passed
+	}
+	if !maps.Equal(counts, rightCounts) {
+		return fmt.Errorf("wrong counts: %v", counts)
+	}
+	return nil
+}

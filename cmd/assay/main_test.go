@@ -1,0 +1,130 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/assay/assay/internal/testenv"
+	"github.com/assay/assay/internal/vectors"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")
+
+// TestMain puts this program on the PATH as assay.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"assay": main}) }
+
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:           filepath.Join("testdata", "script"),
+		UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PROJECT", testenv.Root(t))
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// exits CODE PROGRAM ARGUMENT... is exec with an exact exit code.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				if got := strconv.Itoa(exitCodeFrom(ts.Exec(args[1], args[2:]...))); got != args[0] {
+					ts.Fatalf("exit code %s, want %s", got, args[0])
+				}
+			},
+		},
+	})
+}
+
+func exitCodeFrom(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	} else if err != nil {
+		return -1
+	}
+	return 0
+}
+
+type outcome struct {
+	code           int
+	stdout, stderr string
+}
+
+func assay(t *testing.T, stdin string, args ...string) outcome {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), "assay", args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	return outcome{exitCodeFrom(cmd.Run()), stdout.String(), stderr.String()}
+}
+
+func writeFile(t *testing.T, dir, name, content string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func readFile(t *testing.T, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
+
+func TestVectors(t *testing.T) {
+	vectors.Run(t, func(t *testing.T, suite, rows string) (results, problems string) {
+		got := assay(t, rows, "run", writeFile(t, t.TempDir(), "suite.json", suite), "--data", "-", "--output", "-")
+		if got.stdout == "" && got.code == 2 {
+			return "", got.stderr
+		}
+		return got.stdout, ""
+	})
+}
+
+func TestLargeRunsKeepTheirOrderAndFindRepeats(t *testing.T) {
+	for _, size := range []int{10_000, 10_001} {
+		var rows strings.Builder
+		for i := range size {
+			fmt.Fprintf(&rows, "{\"id\": %d, \"output\": \"%d%s\"}\n", i%9000, i, strings.Repeat(" ", i%500))
+		}
+		dir := t.TempDir()
+		got := assay(t, rows.String(), "run", writeFile(t, dir, "suite.yaml", "checks: [{type: is_json}]"), "--data", "-")
+		lines := strings.Split(strings.TrimSpace(readFile(t, dir, "results", "results.jsonl")), "\n")
+		if got.code != 2 || len(lines) != size || !strings.Contains(got.stdout, fmt.Sprint(size-9000, " × repeated id")) {
+			t.Fatalf("got %d lines and %+v", len(lines), got)
+		}
+		for i, line := range lines {
+			want := fmt.Sprintf(`{"id":"%d","passed":true,`, i)
+			if i >= 9000 {
+				want = fmt.Sprintf(`{"id":"%d","passed":null,"error":"stdin:%d: repeated id, first used on line %d;`, i-9000, i+1, i-8999)
+			}
+			if !strings.HasPrefix(line, want) {
+				t.Fatalf("got %s, want %s", line, want)
+			}
+		}
+		tests := map[int]int{10_000: 10_000, 10_001: 1}[size]
+		if got := strings.Count(readFile(t, dir, "results", "junit.xml"), "<testcase "); got != tests {
+			t.Errorf("%d cases gave %d tests, want %d", size, got, tests)
+		}
+	}
+}
+
+func TestARowPastTheSizeLimit(t *testing.T) {
+	row := func(size int) string { return `{"output":"1` + strings.Repeat(" ", size-len(`{"output":"1"}`)) + "\"}\r\n" }
+	suite := writeFile(t, t.TempDir(), "suite.yaml", "checks: [{type: is_json}]")
+	got := assay(t, row(64<<20)+row(64<<20+1)+row(20), "run", suite, "--data", "-", "--output", "-")
+	if got.code != 2 || strings.Count(got.stdout, `"passed":true,"checks"`) != 2 || !strings.Contains(got.stdout, "stdin:2: the row is longer than the limit of 64 MiB") {
+		t.Errorf("got %+v", got)
+	}
+}

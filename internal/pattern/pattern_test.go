@@ -1,0 +1,110 @@
+package pattern
+
+import (
+	"errors"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func mustCompile(t *testing.T, source string) *Pattern {
+	t.Helper()
+	p, err := Compile(source)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestAFullCacheChangesNoAnswer(t *testing.T) {
+	const source = `a[ab]{20}c`
+	p, oracle, r := mustCompile(t, source), regexp.MustCompile(source), rand.New(rand.NewPCG(1, 1))
+	d, emptied := newDFA(p.relaxed, p.alphabet), false
+	for range 200 {
+		s := make([]byte, 500)
+		for i := range s {
+			s[i] = "ab"[r.IntN(2)]
+		}
+		s, before := append(s, 'c'), len(d.keys)
+		if got := d.match(string(s)); got != oracle.Match(s) {
+			t.Fatalf("%s: got %v", s, got)
+		}
+		emptied = emptied || len(d.keys) < before
+	}
+	if !emptied {
+		t.Error("the cache never filled")
+	}
+}
+
+func TestFindingEveryMatchOfARegularPatternIsLinear(t *testing.T) {
+	for _, source := range []string{`a*b|a`, `(a|aa)+b|a$`, `(a*)*b|$`, `(?:a?){30}a{30}b|$`, `.*.*.*b|$`, `(a{0,9}){1,9}b|a`, `(a+?)+?b|$`} {
+		p := mustCompile(t, source)
+		steps := func(size int) int64 {
+			b := p.backtrackers.New().(*backtracker)
+			if err := b.each(strings.Repeat("a", size), 1<<40, func(Match) bool { return true }); err != nil {
+				t.Fatal(err)
+			}
+			return 1<<40 - b.steps
+		}
+		if small, large := steps(2000), steps(20_000); large > 11*small {
+			t.Errorf("%s: %d steps, then %d on ten times the text", source, small, large)
+		}
+	}
+}
+
+func TestTheBudgetGrowsWithTheText(t *testing.T) {
+	s := strings.Repeat("one two three ", 200_000)
+	if found, err := mustCompile(t, `\b(\w+) \1\b`).Match(s + "three"); !found || err != nil {
+		t.Errorf("got %v, %v", found, err)
+	}
+	if _, err := mustCompile(t, `(?=.*x)one`).Match(s[:100_000]); !errors.Is(err, ErrSteps) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRequired(t *testing.T) {
+	for source, want := range map[string][]string{
+		`\w+@\w+`:              {"@"},
+		`ORD-\d+`:              {"ord-"},
+		`colou?r|Hue`:          {"color", "colour", "hue"},
+		`(?i)api`:              {"api", "api̇", "apı"},
+		`(?=.*token)(?!wrong)`: {"token"},
+		`(secret)?\d`:          nil,
+		`secret|\d`:            nil,
+	} {
+		if got := mustCompile(t, source).Required(); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", source, got, want)
+		}
+	}
+}
+
+func TestNestingLimit(t *testing.T) {
+	nested := func(n int) string { return strings.Repeat("(", n) + "a" + strings.Repeat(")", n) }
+	mustCompile(t, nested(maxNesting))
+	if _, err := Compile(nested(maxNesting + 1)); err == nil {
+		t.Error("no error past the limit")
+	}
+}
+
+// FuzzMatch holds the DFA and the backtracker to one answer.
+func FuzzMatch(f *testing.F) {
+	f.Add(`(?im)^(a|\b[^é]){2,}?$`, "A\nb\n")
+	f.Add(`(?<=a)(b*)\1(?(1)c)`, "abbc")
+	f.Fuzz(func(t *testing.T, source, s string) {
+		for _, compile := range []func(string) (*Pattern, error){Compile, CompileECMA} {
+			p, err := compile(source)
+			if err != nil {
+				continue
+			}
+			found := false
+			if p.locate(s, func(Match) bool { found = true; return false }) != nil {
+				continue
+			}
+			if possible := p.possible(s); found && !possible || p.regular && found != possible {
+				t.Errorf("the DFA has %v, the backtracker %v", possible, found)
+			}
+		}
+	})
+}

@@ -1,0 +1,132 @@
+// Package vectors holds the scorers' behaviour as data, for every interface to run.
+//
+// Each file in scorers/ is a list of checks. A check has either the code of the
+// "problem" that refuses it, or "cases": rows as a user would write them, each
+// with the status it must get under "want", and optionally the text of its spans
+// under "marks" and part of its rationale under "says".
+package vectors
+
+import (
+	"embed"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+)
+
+//go:embed scorers/*.json
+var files embed.FS
+
+// A Grade compiles a suite and grades JSON Lines with it. It returns the result
+// lines, or else the text of the suite's problems.
+type Grade func(t *testing.T, suite, rows string) (results, problems string)
+
+type vector struct {
+	Check   json.RawMessage
+	Problem string
+	Cases   []json.RawMessage
+}
+
+// Run checks an interface against every vector.
+func Run(t *testing.T, grade Grade) {
+	t.Helper()
+	names, _ := fs.Glob(files, "scorers/*.json") // the pattern is valid
+	for _, name := range names {
+		content, _ := files.ReadFile(name) // it was just listed
+		var list []vector
+		decode(t, string(content), &list)
+		for i, v := range list {
+			t.Run(fmt.Sprint(strings.TrimPrefix(name, "scorers/"), "/", i), func(t *testing.T) { v.run(t, grade) })
+		}
+	}
+}
+
+func decode(t *testing.T, source string, into any) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(source), into); err != nil {
+		t.Fatalf("%v in %.200s", err, source)
+	}
+}
+
+func (v vector) run(t *testing.T, grade Grade) {
+	var rows strings.Builder
+	for _, row := range v.Cases {
+		fmt.Fprintf(&rows, "%s\n", row)
+	}
+	results, problems := grade(t, fmt.Sprintf(`{"checks": [%s]}`, v.Check), rows.String())
+	if v.Problem != "" || problems != "" {
+		if !strings.Contains(problems, "["+v.Problem+"]") {
+			t.Errorf("%s: got problems %q, want %q", v.Check, problems, v.Problem)
+		}
+		return
+	}
+	lines := slices.Collect(strings.Lines(results))
+	if len(lines) != len(v.Cases) || len(lines) == 0 {
+		t.Fatalf("%s: got %d results for %d cases", v.Check, len(lines), len(v.Cases))
+	}
+	for i, line := range lines {
+		if mistake := compare(t, string(v.Cases[i]), line); mistake != "" {
+			t.Errorf("%s\ncheck: %s\ncase:  %s\ngot:   %s", mistake, v.Check, v.Cases[i], line)
+		}
+	}
+}
+
+type verdict struct {
+	Passed           *bool
+	Rationale, Error string
+	Spans            []struct {
+		Start, End int
+		Part       string
+	}
+}
+
+func compare(t *testing.T, row, line string) (mistake string) {
+	var want struct {
+		Output     json.RawMessage
+		Want, Says string
+		Marks      []string
+	}
+	var got struct {
+		verdict
+		Checks map[string]verdict
+	}
+	decode(t, row, &want)
+	decode(t, line, &got)
+	v := got.verdict
+	for _, only := range got.Checks {
+		v = only
+	}
+	output := string(want.Output)
+	if strings.HasPrefix(output, `"`) {
+		decode(t, output, &output)
+	}
+	marks := []string{}
+	for _, span := range v.Spans {
+		if span.Part == "" {
+			marks = append(marks, output[span.Start:span.End])
+		} else {
+			marks = append(marks, fmt.Sprintf("%s:%d-%d", span.Part, span.Start, span.End))
+		}
+	}
+	switch {
+	case status(v.Passed) != want.Want || status(got.Passed) != want.Want:
+		return "wrong status"
+	case v.Rationale+v.Error == "" || !strings.Contains(v.Rationale+v.Error, want.Says):
+		return "wrong rationale"
+	case want.Marks != nil && !slices.Equal(marks, want.Marks):
+		return fmt.Sprintf("wrong marks %q", marks)
+	}
+	return ""
+}
+
+func status(passed *bool) string {
+	switch {
+	case passed == nil:
+		return "error"
+	case *passed:
+		return "pass"
+	}
+	return "fail"
+}
