@@ -8,12 +8,14 @@ linters:
     - gocritic
     - misspell
     - modernize
-    - nilerr
     - nolintlint
     - revive
     - unconvert
     - unparam
     - usetesting
+  settings:
+    modernize:
+      disable: [stringsbuilder] # profiles decide where that matters
   exclusions:
     presets: [std-error-handling]
 formatters:

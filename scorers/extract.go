@@ -55,11 +55,12 @@ func (e *Extract) compile(b *builder) extractor {
 func extractPattern(p *pattern.Pattern) extractor {
 	return extractor{nothing: "extract found no match for its pattern", find: func(output *part, found func(piece)) error {
 		return p.Each(output.text, func(m pattern.Match) bool {
-			if !p.HasGroup() {
+			switch {
+			case !p.HasGroup():
 				found(verbatim(output.text, m.Whole))
-			} else if m.Group.Start >= 0 {
+			case m.Group.Start >= 0:
 				found(verbatim(output.text, m.Group))
-			} else {
+			default:
 				found(piece{offset: absent})
 			}
 			return true

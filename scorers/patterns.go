@@ -43,8 +43,9 @@ func (b *builder) patterns(fixed, key string) *patterns {
 		return ps
 	}
 	if p := b.pattern("pattern", fixed); p != nil {
-		ps.compiled, ps.first = []*pattern.Pattern{p}, b.index(folded, p.Required())
-		ps.end = ps.first + len(p.Required())
+		required := p.Required()
+		ps.compiled, ps.first = []*pattern.Pattern{p}, b.index(folded, required)
+		ps.end = ps.first + len(required)
 	}
 	return ps
 }

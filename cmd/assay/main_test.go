@@ -121,7 +121,9 @@ func TestLargeRunsKeepTheirOrderAndFindRepeats(t *testing.T) {
 }
 
 func TestARowPastTheSizeLimit(t *testing.T) {
-	row := func(size int) string { return `{"output":"1` + strings.Repeat(" ", size-len(`{"output":"1"}`)) + "\"}\r\n" }
+	row := func(size int) string {
+		return `{"output":"1` + strings.Repeat(" ", size-len(`{"output":"1"}`)) + "\"}\r\n"
+	}
 	suite := writeFile(t, t.TempDir(), "suite.yaml", "checks: [{type: is_json}]")
 	got := assay(t, row(64<<20)+row(64<<20+1)+row(20), "run", suite, "--data", "-", "--output", "-")
 	if got.code != 2 || strings.Count(got.stdout, `"passed":true,"checks"`) != 2 || !strings.Contains(got.stdout, "stdin:2: the row is longer than the limit of 64 MiB") {

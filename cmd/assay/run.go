@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -33,7 +35,10 @@ func runCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			config.Suite = args[0]
 			bar := newProgress(os.Stderr)
-			config.Progress = bar.update
+			config.Progress = func(cases int, read, size int64) {
+				tightenGC(cases)
+				bar.update(cases, read, size)
+			}
 			r, err := batch.Run(cmd.Context(), config)
 			if bar.clear(); err != nil {
 				return err
@@ -57,6 +62,20 @@ func runCommand() *cobra.Command {
 	cmd.Flags().IntVar(&config.Limit, "limit", 0, "grade only the first `N` cases")
 	return cmd
 }
+
+// tightenGC keeps garbage from doubling the heap once that is mostly the ids seen
+// so far. They hold no pointers, so collecting more often costs little.
+func tightenGC(cases int) {
+	if cases >= 1<<18 {
+		tighten()
+	}
+}
+
+var tighten = sync.OnceFunc(func() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
+})
 
 // abandonRun withdraws the last run's verdict when the command line is wrong,
 // reading as much of it as makes sense.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
@@ -45,7 +46,7 @@ func (c *collector) commit(chunk *chunk) error {
 	}
 	lines := chunk.lines
 	if mended != nil {
-		lines = append(mended, chunk.lines[copied:]...)
+		lines = slices.Concat(mended, lines[copied:])
 	}
 	_, err := c.results.Write(lines)
 	return err

@@ -133,6 +133,8 @@ func TestFiles(t *testing.T) {
 		{a, map[string]string{"reasoning": "thougts"}, `a|1|x ; cases: no row has "thougts"*`},
 		{"prompt,response\nwhat,output\n", nil, "cases: *found are: prompt, response; *fields: {output: response}"},
 		{"id,reply\n1,a\n", map[string]string{"output": "replay"}, "cases: no \"replay\" field*fields: {output: reply}"},
+		{"output,expected_output\r\"a\nb\",x\r", nil, "1|a\nb|x"},
+		{"expected_output,output\r\r\nx,a\r\r\n", nil, "1|a|x"},
 		{"output,output\na,b\n", nil, `cases: "output" appears twice*`},
 		{"output,Output\na,b\n", nil, "line 2: *name the same field*"},
 		{"Answer,answer,expected_output\na,b,x\n", map[string]string{"output": "answer"}, "1|b|x"},

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/assay/assay/internal/jsonscan"
 	"github.com/assay/assay/internal/text"
@@ -85,7 +84,7 @@ func (d *Decoder) decode(row Row, c *scorers.Case) error {
 	if row.problem != nil {
 		return row.problem
 	}
-	if !utf8.ValidString(row.text) {
+	if !text.ValidUTF8(row.text) {
 		return errNotUTF8
 	}
 	if cap(d.buffer) > 1<<20+2*len(row.text) {
@@ -133,7 +132,7 @@ func (d *Decoder) splitMembers() error {
 	start := jsonscan.SkipSpace(d.row, 0)
 	if start == len(d.row) || d.row[start] != '{' {
 		if _, fault := jsonscan.Check(d.row); fault != "" {
-			return errors.New(string(fault))
+			return fmt.Errorf("%s; each case must be one {…} object, with no comments or code fences between them", fault)
 		}
 		return errors.New(`not a JSON object; write each case as {"output": "…"}`)
 	}

@@ -38,7 +38,7 @@ var spellings = [fieldCount][]string{
 
 var referenceSpellings = []string{scorers.Reference, "expected_response"}
 
-// RowNumber, as the id field, numbers the rows of a file whose own ids repeat.
+// RowNumber is an id field that numbers the rows of a file whose own ids repeat.
 const RowNumber = "$row"
 
 // unread are fields that a suite may map, though no check reads them.

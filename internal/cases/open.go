@@ -42,7 +42,8 @@ func (r *Reader) open(source io.Reader) (err error) {
 	if err := refuseOtherFormats(head); err != nil {
 		return err
 	}
-	if !strings.Contains(head, "\n") && strings.Contains(strings.TrimSuffix(head, "\r"), "\r") {
+	// Old Macs end lines with a carriage return alone.
+	if first := strings.IndexAny(head, "\r\n"); first >= 0 && !strings.HasPrefix(strings.TrimLeft(head[first:], "\r"), "\n") {
 		r.newline = []byte("\r")
 	}
 	if r.framer = r.jsonFramer(head); r.framer != nil {

@@ -135,7 +135,7 @@ func (r *Reader) fill() error {
 		r.buffer = slices.Grow(r.buffer, max(min(len(r.buffer), r.maxRow-len(r.buffer)), 0)+readBytes)
 	}
 	n, err := r.source.Read(r.buffer[len(r.buffer):min(cap(r.buffer), len(r.buffer)+readBytes)])
-	r.buffer, r.ended = r.buffer[:len(r.buffer)+n], err == io.EOF //nolint:errorlint // io.Reader returns EOF itself
+	r.buffer, r.ended = r.buffer[:len(r.buffer)+n], err == io.EOF
 	if r.ended {
 		return nil
 	}

@@ -77,7 +77,7 @@ func (r *records) frame(data []byte, i int, last bool) frame {
 }
 
 func (r *records) end(data []byte, end, size int) frame {
-	if end > 0 && data[end-1] == '\r' {
+	for end > 0 && data[end-1] == '\r' {
 		end--
 	}
 	r.started, r.cells = false, append(r.cells, int32(end))

@@ -14,7 +14,7 @@ type Fault string
 const (
 	CutOff       Fault = "not valid JSON: it ends too early"
 	noValue      Fault = "not valid JSON: expected a value"
-	noKey        Fault = "not valid JSON: expected a key in double quotes"
+	noKey        Fault = "not valid JSON: expected a key in double quotes, or one comma fewer"
 	noColon      Fault = "not valid JSON: expected a colon"
 	noSeparator  Fault = "not valid JSON: expected a comma or a closing bracket"
 	badNumber    Fault = "not valid JSON: a number is malformed"

@@ -134,7 +134,7 @@ func (rd *reader) compound() []*big.Rat {
 		rd.rest = strings.TrimSuffix(rd.rest, opener)
 	}
 	if len(readings) == len(right)+1 && mark[0] != '^' {
-		readings = append(right, rd.mixed(readings[len(right)])...)
+		readings = slices.Concat(right, rd.mixed(readings[len(right)]))
 	} else {
 		rd.signed(readings[len(right):])
 	}

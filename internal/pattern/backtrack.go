@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -44,8 +45,9 @@ const (
 	onwards  = -2
 )
 
-func (b *backtracker) each(s string, steps int64, yield func(Match) bool) error {
-	b.text, b.steps = s, steps
+func (b *backtracker) each(p *Pattern, s string, steps int64, yield func(Match) bool) error {
+	b.program, b.text, b.steps = p.exact, s, steps
+	b.captures = slices.Grow(b.captures[:0], 2*p.groups+4)[:2*p.groups+4]
 	b.memo.reset(b.program.memoSlots)
 	b.clearCaptures()
 	defer func() {

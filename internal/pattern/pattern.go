@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/assay/assay/internal/text"
 )
@@ -48,17 +49,24 @@ func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("%s at character %d", e.Problem, e.Position)
 }
 
+// warmBytes is how much text a pattern reads before its DFA is worth building.
+// A case's own pattern often reads less, and building would be most of its cost.
+const warmBytes = 4 << 10
+
 // A Pattern is safe for concurrent use.
 type Pattern struct {
-	exact    *program
-	relaxed  *program // accepts all that exact does, and no more if regular is set
-	alphabet *alphabet
-	regular  bool
-	groups   int
-	required []string
+	root    *node
+	exact   *program
+	regular bool
+	groups  int
 
-	dfas, backtrackers sync.Pool
+	// relaxed accepts all that exact does, and no more if the pattern is regular.
+	relaxed func() (*program, *alphabet)
+	dfas    sync.Pool
+	read    atomic.Int64 // counts up to warmBytes
 }
+
+var backtrackers = sync.Pool{New: func() any { return new(backtracker) }}
 
 // Compile reads a pattern of Python's re module. Its error is a *SyntaxError.
 func Compile(source string) (*Pattern, error) {
@@ -73,36 +81,40 @@ func newPattern(root *node, groups int) (*Pattern, error) {
 	if root.size() > maxInstructions {
 		return nil, &SyntaxError{Problem: "the pattern is too large", Hint: "lower its {n,m} counts, or split it"}
 	}
-	p := &Pattern{
-		exact:    compile(root, false),
-		relaxed:  compile(root, true),
-		regular:  !root.has(opLook, opAtomic, opBackref, opCondition),
-		groups:   groups,
-		required: requiredLiterals(root),
-	}
-	p.alphabet = newAlphabet(p.relaxed)
-	p.dfas.New = func() any { return newDFA(p.relaxed, p.alphabet) }
-	p.backtrackers.New = func() any { return &backtracker{program: p.exact, captures: make([]int32, 2*groups+4)} }
-	return p, nil
+	return &Pattern{
+		root:    root,
+		exact:   compile(root, false),
+		regular: !root.has(opLook, opAtomic, opBackref, opCondition),
+		groups:  groups,
+		relaxed: sync.OnceValues(func() (*program, *alphabet) {
+			relaxed := compile(root, true)
+			return relaxed, newAlphabet(relaxed)
+		}),
+	}, nil
 }
 
-// Required returns strings of which the case-folded text of any match holds at
-// least one, or nil if there are none worth searching for.
-func (p *Pattern) Required() []string { return p.required }
+// Required works out strings of which the case-folded text of any match holds at
+// least one. It returns nil if there are none worth searching for.
+func (p *Pattern) Required() []string { return requiredLiterals(p.root) }
 
 // HasGroup reports whether the pattern has a group 1.
 func (p *Pattern) HasGroup() bool { return p.groups > 0 }
 
 // Match reports whether re.search would find the pattern in s.
 func (p *Pattern) Match(s string) (bool, error) {
+	found := false
+	first := func(Match) bool {
+		found = true
+		return false
+	}
+	// Either way gives the same answer: an error from the quick way is put to the DFA.
+	if p.read.Load() < warmBytes && p.read.Add(int64(len(s))+1) < warmBytes && p.locate(s, first) == nil {
+		return found, nil
+	}
 	if possible := p.possible(s); !possible || p.regular {
 		return possible, nil
 	}
-	found := false
-	err := p.locate(s, func(Match) bool {
-		found = true
-		return false
-	})
+	err := p.locate(s, first)
 	return found, err
 }
 
@@ -119,7 +131,10 @@ func (p *Pattern) Each(s string, yield func(Match) bool) error {
 }
 
 func (p *Pattern) possible(s string) bool {
-	d := p.dfas.Get().(*dfa)
+	d, _ := p.dfas.Get().(*dfa)
+	if d == nil {
+		d = newDFA(p.relaxed())
+	}
 	defer p.dfas.Put(d)
 	return d.match(s)
 }
@@ -132,7 +147,7 @@ func (p *Pattern) locate(s string, yield func(Match) bool) error {
 	if !p.regular {
 		steps = baseSteps + stepsPerByte*int64(len(s))
 	}
-	b := p.backtrackers.Get().(*backtracker)
-	defer p.backtrackers.Put(b)
-	return b.each(s, steps, yield)
+	b := backtrackers.Get().(*backtracker)
+	defer backtrackers.Put(b)
+	return b.each(p, s, steps, yield)
 }

@@ -21,7 +21,7 @@ func mustCompile(t *testing.T, source string) *Pattern {
 func TestAFullCacheChangesNoAnswer(t *testing.T) {
 	const source = `a[ab]{20}c`
 	p, oracle, r := mustCompile(t, source), regexp.MustCompile(source), rand.New(rand.NewPCG(1, 1))
-	d, emptied := newDFA(p.relaxed, p.alphabet), false
+	d, emptied := newDFA(p.relaxed()), false
 	for range 200 {
 		s := make([]byte, 500)
 		for i := range s {
@@ -42,8 +42,8 @@ func TestFindingEveryMatchOfARegularPatternIsLinear(t *testing.T) {
 	for _, source := range []string{`a*b|a`, `(a|aa)+b|a$`, `(a*)*b|$`, `(?:a?){30}a{30}b|$`, `.*.*.*b|$`, `(a{0,9}){1,9}b|a`, `(a+?)+?b|$`} {
 		p := mustCompile(t, source)
 		steps := func(size int) int64 {
-			b := p.backtrackers.New().(*backtracker)
-			if err := b.each(strings.Repeat("a", size), 1<<40, func(Match) bool { return true }); err != nil {
+			b := new(backtracker)
+			if err := b.each(p, strings.Repeat("a", size), 1<<40, func(Match) bool { return true }); err != nil {
 				t.Fatal(err)
 			}
 			return 1<<40 - b.steps
@@ -88,23 +88,51 @@ func TestNestingLimit(t *testing.T) {
 	}
 }
 
-// FuzzMatch holds the DFA and the backtracker to one answer.
+func TestWarmingUpChangesNoAnswer(t *testing.T) {
+	hard := strings.Repeat("a", 50)
+	for source, want := range map[string]error{`(a+)+\1b`: nil, `(a+)+\1b|(?!a)a`: ErrSteps} {
+		p := mustCompile(t, source)
+		for range 2 {
+			if found, err := p.Match(hard); found || !errors.Is(err, want) {
+				t.Errorf("%s: got %v, %v", source, found, err)
+			}
+			p.read.Store(warmBytes)
+		}
+	}
+}
+
+func TestTheDFAAndTheBacktrackerAgree(t *testing.T) {
+	pieces, r := strings.Fields(`a b é \n . \w [^a] ^ $ \b \B \Z (?m:^) (?m:$) (?a:\b) ( ) | * + ? {2}`), rand.New(rand.NewPCG(2, 2))
+	for range 20_000 {
+		var source, s string
+		for range 1 + r.IntN(6) {
+			source += pieces[r.IntN(len(pieces))]
+		}
+		for range r.IntN(5) {
+			s += []string{"a", "b", "é", "\n", " "}[r.IntN(5)]
+		}
+		bothAgree(t, source, s)
+	}
+}
+
 func FuzzMatch(f *testing.F) {
 	f.Add(`(?im)^(a|\b[^é]){2,}?$`, "A\nb\n")
 	f.Add(`(?<=a)(b*)\1(?(1)c)`, "abbc")
-	f.Fuzz(func(t *testing.T, source, s string) {
-		for _, compile := range []func(string) (*Pattern, error){Compile, CompileECMA} {
-			p, err := compile(source)
-			if err != nil {
-				continue
-			}
-			found := false
-			if p.locate(s, func(Match) bool { found = true; return false }) != nil {
-				continue
-			}
-			if possible := p.possible(s); found && !possible || p.regular && found != possible {
-				t.Errorf("the DFA has %v, the backtracker %v", possible, found)
-			}
+	f.Fuzz(bothAgree)
+}
+
+func bothAgree(t *testing.T, source, s string) {
+	for _, compile := range []func(string) (*Pattern, error){Compile, CompileECMA} {
+		p, err := compile(source)
+		if err != nil {
+			continue
 		}
-	})
+		found := false
+		if p.locate(s, func(Match) bool { found = true; return false }) != nil {
+			continue
+		}
+		if possible := p.possible(s); found && !possible || p.regular && found != possible {
+			t.Errorf("%#q on %q: the DFA has %v, the backtracker %v", source, s, possible, found)
+		}
+	}
 }

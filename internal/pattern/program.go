@@ -1,6 +1,9 @@
 package pattern
 
-import "unicode/utf8"
+import (
+	"slices"
+	"unicode/utf8"
+)
 
 type opcode uint8
 
@@ -75,8 +78,8 @@ func (c *compiler) node(n *node, next int32) int32 {
 	case opAssert:
 		return c.emit(instruction{op: iAssert, assertion: n.assertion, next: next})
 	case opConcat:
-		for i := len(n.subs) - 1; i >= 0; i-- {
-			next = c.node(n.subs[i], next)
+		for _, sub := range slices.Backward(n.subs) {
+			next = c.node(sub, next)
 		}
 		return next
 	case opAlternate:

@@ -5,7 +5,9 @@ package text
 //go:generate python3 gen_tables.py
 
 import (
+	"cmp"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 )
@@ -16,8 +18,8 @@ var (
 	// foldPages[foldPageOf[r>>6]][r&63] is one more than r's index in folds, or 0.
 	foldPageOf [0x20000 >> foldPageBits]uint8
 	foldPages  = make([][1 << foldPageBits]uint16, 1, 80)
-	// foldsAfter is 1 for each byte that can begin a non-ASCII rune that folds.
-	foldsAfter [256]uint8
+	// foldPairs holds the two bytes that a two-byte rune folds to, or 0 if they are not two.
+	foldPairs [0x800]uint16
 )
 
 func init() {
@@ -28,8 +30,10 @@ func init() {
 			foldPages = append(foldPages, [1 << foldPageBits]uint16{})
 		}
 		foldPages[*page][f.from%(1<<foldPageBits)] = uint16(i + 1)
-		if f.from >= utf8.RuneSelf {
-			foldsAfter[string(f.from)[0]] = 1
+	}
+	for r := rune(utf8.RuneSelf); int(r) < len(foldPairs); r++ {
+		if to := cmp.Or(foldOf(r), string(r)); len(to) == 2 {
+			foldPairs[r] = uint16(to[0]) | uint16(to[1])<<8
 		}
 	}
 }
@@ -49,51 +53,65 @@ func Fold(s string) string { return View(AppendFold(nil, s)) }
 
 // AppendFold appends s.casefold() to dst. Bytes that are not UTF-8 are kept.
 func AppendFold(dst []byte, s string) []byte {
-	for len(s) > 0 {
+	for {
 		dst = slices.Grow(dst, len(s))
-		n := lowerASCII(dst[len(dst):cap(dst)], s)
-		dst, s = dst[:len(dst)+n], s[n:]
-		// Stay here while letters need the table: Cyrillic or Greek comes in runs.
-		for len(s) > 0 && foldsAfter[s[0]] != 0 {
-			r, size := utf8.DecodeRuneInString(s)
-			to := foldOf(r)
-			if to == "" {
-				to = s[:size]
-			}
-			if len(to) == 2 {
-				dst = append(dst, to[0], to[1])
-			} else {
-				dst = append(dst, to...)
-			}
-			s = s[size:]
+		n := foldEvenly(dst[len(dst):cap(dst)], s)
+		if dst, s = dst[:len(dst)+n], s[n:]; s == "" {
+			return dst
 		}
+		r, size := utf8.DecodeRuneInString(s)
+		dst, s = append(dst, cmp.Or(foldOf(r), s[:size])...), s[size:]
 	}
-	return dst
 }
 
-// lowerASCII copies s to dst with A to Z lowered, up to the first rune that may
-// need the table, and returns how many bytes that is.
-func lowerASCII(dst []byte, s string) int {
+// foldEvenly folds s into dst for as long as each rune keeps its size, and
+// returns how many bytes that is.
+func foldEvenly(dst []byte, s string) int {
 	i := 0
-	for ; i+8 <= len(s); i += 8 {
+	for i+8 <= len(s) {
 		w := Word(s, i)
-		if w&Highs != 0 && foldsAfter[byte(w)]|foldsAfter[byte(w>>8)]|foldsAfter[byte(w>>16)]|foldsAfter[byte(w>>24)]|
-			foldsAfter[byte(w>>32)]|foldsAfter[byte(w>>40)]|foldsAfter[byte(w>>48)]|foldsAfter[byte(w>>56)] != 0 {
-			break
-		}
 		low := w &^ Highs
 		upper := (low + Ones*(0x80-'A')) &^ (low + Ones*(0x80-'Z'-1)) &^ w & Highs
 		binary.LittleEndian.PutUint64(dst[i:], w|upper>>2)
-	}
-	for ; i < len(s) && foldsAfter[s[i]] == 0; i++ {
-		c := s[i]
-		if c-'A' <= 'Z'-'A' {
-			c += 'a' - 'A'
+		// Nothing folds after E3 to E9, which begin most of Chinese and Japanese.
+		suspect := w & (w << 1) & Highs
+		if suspect != 0 {
+			suspect &^= zeroBytes(w^Ones*0xe3) | zeroBytes(w&(Ones*0xfc)^Ones*0xe4) | zeroBytes(w&(Ones*0xfe)^Ones*0xe8)
 		}
-		dst[i] = c
+		if suspect == 0 {
+			i += 8
+			continue
+		}
+		i += bits.TrailingZeros64(suspect) / 8
+		if s[i] >= 0xe0 {
+			if r, _ := utf8.DecodeRuneInString(s[i:]); foldOf(r) != "" {
+				return i
+			}
+			i++
+			continue
+		}
+		// Stay here through a word of Cyrillic or Greek.
+		for from := i; i == from || i+1 < len(s) && s[i]&0xe0 == 0xc0; i += 2 {
+			if i+1 == len(s) || s[i+1]&0xc0 != 0x80 {
+				return i
+			}
+			pair := foldPairs[uint(s[i]&0x1f)<<6|uint(s[i+1]&0x3f)]
+			if pair == 0 {
+				return i
+			}
+			binary.LittleEndian.PutUint16(dst[i:], pair)
+		}
+	}
+	for ; i < len(s) && s[i] < 0xc0; i++ {
+		if dst[i] = s[i]; s[i]-'A' <= 'Z'-'A' {
+			dst[i] += 'a' - 'A'
+		}
 	}
 	return i
 }
+
+// zeroBytes sets the high bit of exactly the bytes of w that are zero.
+func zeroBytes(w uint64) uint64 { return ^((w&^Highs + Ones*0x7f) | w) & Highs }
 
 // A Range is a half-open run of byte offsets.
 type Range struct{ Start, End int }

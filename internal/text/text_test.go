@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func randomRunes(r *rand.Rand, letters string, longest int) []rune {
@@ -81,6 +82,19 @@ func TestClosest(t *testing.T) {
 	for word, want := range map[string]string{"check": "checks", "valuse": "values", "anyOf": "any_of", "target": "", "x": "", "": ""} {
 		if got := Closest(word, known); got != want {
 			t.Errorf("%q: got %q, want %q", word, got, want)
+		}
+	}
+}
+
+func TestValidUTF8AgreesWithTheStandardLibrary(t *testing.T) {
+	const edges = "\x00\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xec\xed\xee\xef\xf0\xf1\xf3\xf4\xf5\xff"
+	for n := range len(edges) * len(edges) * len(edges) * len(edges) {
+		s := []byte(strings.Repeat("a", 40))
+		for i, rest := 0, n; i < 4; i, rest = i+1, rest/len(edges) {
+			s[n%37+i] = edges[rest%len(edges)]
+		}
+		if got := ValidUTF8(string(s)); got != utf8.Valid(s) {
+			t.Fatalf("%q: got %v", s, got)
 		}
 	}
 }

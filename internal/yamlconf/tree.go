@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -144,7 +146,7 @@ func (d *Decoder) merge(n *Node) {
 			d.Report(value, problem.WrongType, "<< needs a mapping", "")
 		}
 	}
-	all, lines := append(own, merged...), map[string]int{}
+	all, lines := slices.Concat(own, merged), map[string]int{}
 	n.Content = nil
 	for i := 0; i < len(all); i += 2 {
 		key := all[i]
@@ -168,9 +170,12 @@ func allMappings(nodes []*Node) bool {
 	return true
 }
 
-func pairs(mapping *Node) func(func(key, value *Node) bool) {
+func pairs(mapping *Node) iter.Seq2[*Node, *Node] {
 	return func(yield func(key, value *Node) bool) {
-		for i := 0; i+1 < len(mapping.Content) && yield(mapping.Content[i], mapping.Content[i+1]); i += 2 {
+		for pair := range slices.Chunk(mapping.Content, 2) {
+			if !yield(pair[0], pair[1]) {
+				return
+			}
 		}
 	}
 }
