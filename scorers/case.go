@@ -5,16 +5,30 @@
 // environment, and equal input gives equal verdicts on every platform.
 package scorers
 
-import "strconv"
+import (
+	"encoding/json"
+	"strconv"
+)
 
-// A Case is one reply to grade, with what is expected of it.
+// A Case is one reply to grade, with what led to it and what is expected of it.
 type Case struct {
 	ID string
-	// Output is the reply. An empty one is graded like any other.
+
+	// What the model was given: one question, a conversation, or named values.
+	Input    string
+	Messages []Message
+	Inputs   map[string]any
+	// InputJSON is the input as a file had it, where that was not plain text. It
+	// is what a target is sent, images and all.
+	InputJSON json.RawMessage
+
+	// What the model produced; see [Reply].
 	Output    string
 	Refusal   string
 	Reasoning string
 	ToolCalls []ToolCall
+	Other     []string
+
 	// Expectations holds, under each key that a check names, one value or a list:
 	// a string, a []string, a json.RawMessage, or anything that encodes as JSON.
 	// The default reference is under [Reference].
@@ -24,11 +38,38 @@ type Case struct {
 // Reference is the expectation that a check compares with when it names none.
 const Reference = "expected_output"
 
+// A Message is one turn of a conversation.
+type Message struct {
+	Role    string `json:"role"` // system, user, assistant or tool
+	Content string `json:"content"`
+	// Parts lists every string in a message that has more than Content alone.
+	Parts []string `json:"-"`
+}
+
+// A Reply is all that the model produced.
+type Reply struct {
+	// Output is the answer. An empty one is graded like any other.
+	Output    string     `json:"output"`
+	Refusal   string     `json:"refusal,omitempty"`
+	Reasoning string     `json:"reasoning,omitempty"`
+	ToolCalls []ToolCall `json:"tool_calls,omitempty"`
+	// Other holds citations, the results of the provider's own tools, and the like.
+	Other []string `json:"other_text,omitempty"`
+}
+
+// Reply returns what the model produced.
+func (c *Case) Reply() Reply { return Reply{c.Output, c.Refusal, c.Reasoning, c.ToolCalls, c.Other} }
+
+// SetReply replaces what the model produced.
+func (c *Case) SetReply(r Reply) {
+	c.Output, c.Refusal, c.Reasoning, c.ToolCalls, c.Other = r.Output, r.Refusal, r.Reasoning, r.ToolCalls, r.Other
+}
+
 // A ToolCall is a call that the model asked for.
 type ToolCall struct {
-	Name string
+	Name string `json:"name"`
 	// Arguments is the text that the model wrote, which is usually JSON.
-	Arguments string
+	Arguments string `json:"arguments"`
 }
 
 // Part returns the text that a [Span] with the given Part lies in.
@@ -50,5 +91,8 @@ func (c *Case) otherParts(visit func(within scope, name, text string)) {
 		prefix := "tool_calls." + strconv.Itoa(i)
 		visit(scopeToolCalls, prefix+".name", call.Name)
 		visit(scopeToolCalls, prefix+".arguments", call.Arguments)
+	}
+	for i, other := range c.Other {
+		visit(scopeOther, "other_text."+strconv.Itoa(i), other)
 	}
 }

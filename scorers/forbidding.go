@@ -17,9 +17,10 @@ const (
 	scopeRefusal
 	scopeReasoning
 	scopeToolCalls
+	scopeOther
 )
 
-var scopeNames = []string{"output", "refusal", "reasoning", "tool_calls"}
+var scopeNames = []string{"output", "refusal", "reasoning", "tool_calls", "other_text"}
 
 // maxEncodings is how deep JSON may be held in the strings of other JSON.
 const maxEncodings = 16
@@ -71,7 +72,7 @@ func (in subject) everything(visit visitor) error {
 	}
 	for i := range in.others {
 		if other := &in.others[i]; in.check.scope&other.scope != 0 {
-			read(&other.part, other.scope == scopeToolCalls)
+			read(&other.part, other.scope >= scopeToolCalls)
 		}
 	}
 	return err

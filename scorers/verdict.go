@@ -34,8 +34,8 @@ const maxSpans = 100
 
 // A Span is a half-open range of UTF-8 bytes in a part of the reply.
 type Span struct {
-	// Part is empty for the output, or else refusal, reasoning, tool_calls.N.name
-	// or tool_calls.N.arguments.
+	// Part is empty for the output, or else refusal, reasoning, tool_calls.N.name,
+	// tool_calls.N.arguments or other_text.N.
 	Part       string
 	Start, End int
 }

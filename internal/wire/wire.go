@@ -1,0 +1,92 @@
+// Package wire finds the text in model providers' requests, replies and stream
+// events. It is the one place that knows their formats.
+//
+// It fails safe: after the fields that it knows, it reports every other string
+// too, apart from ids, signatures, binary data and the protocol's own words.
+package wire
+
+// An API is a provider's format.
+type API uint8
+
+// The formats.
+const (
+	Chat      API = iota // OpenAI Chat Completions, and the vendors that copy it
+	Responses            // OpenAI Responses
+	Anthropic            // Anthropic Messages
+	Gemini
+)
+
+func (a API) String() string { return [...]string{"chat", "responses", "anthropic", "gemini"}[a] }
+
+// A Kind is what a text is for.
+type Kind uint8
+
+// The kinds of text.
+const (
+	Output Kind = iota
+	Refusal
+	ToolName
+	ToolArguments // of a call that the client runs
+	Reasoning
+	Other    // citations, the provider's own tools, errors, and whatever is not recognised
+	Logprobs // the tokens, spelt out again
+	Content  // of a message in a request
+)
+
+// A Channel names a text that may arrive in many pieces.
+type Channel struct {
+	Choice int
+	Kind   Kind
+	Slot   int    // which tool call or message
+	Name   string // which of several texts of one kind; for a message, its role
+}
+
+// A Mode says how a field relates to its channel.
+type Mode uint8
+
+// The modes.
+const (
+	Append Mode = iota // the next piece
+	Repeat             // all of one part, which may have come in pieces before
+	Alone              // a text of its own
+)
+
+// A Field is a piece of text, and where its JSON value lies in the document.
+type Field struct {
+	Channel
+	Mode       Mode
+	Part       int
+	Text       string
+	Start, End int
+	// Raw is set where Text is the value as written rather than a string's content.
+	Raw bool
+	// Fixed is set where the text must not be edited: it is signed, or will be run.
+	Fixed bool
+	// Blank, for logprobs, is the JSON that stands for none.
+	Blank string
+}
+
+// An Event is what one document says.
+type Event struct {
+	Fields   []Field
+	Finished []Finish
+	// Last is set on the event that ends a stream, which an error does.
+	Last bool
+	// Failed is set on the provider's own error.
+	Failed bool
+	// Known is set if the document has the shape of its API.
+	Known bool
+	Usage Usage
+}
+
+// A Finish is why a choice ended, in the provider's words.
+type Finish struct {
+	Choice int
+	Reason string
+}
+
+// Usage counts tokens.
+type Usage struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
