@@ -146,7 +146,7 @@ func TestConcurrentScoringWithReusedResults(t *testing.T) {
 		group.Go(func() {
 			var result engine.Result
 			for i := range all {
-				if program.ScoreInto(&result, &all[i]); string(result.AppendJSON(nil)) != want[i] {
+				if program.FinishInto(&result, &all[i], nil); string(result.AppendJSON(nil)) != want[i] {
 					t.Errorf("got %s, want %s", result.AppendJSON(nil), want[i])
 				}
 			}
@@ -157,7 +157,7 @@ func TestConcurrentScoringWithReusedResults(t *testing.T) {
 
 func TestCatalogueExamplesCompileToTheirOwnType(t *testing.T) {
 	for _, entry := range scorers.Catalogue() {
-		got := mustParse(t, "checks: ["+entry.Example+"]").Suite().Checks[0].Scorer
+		got := judged(t, entry.Example).Suite().Checks[0].Scorer
 		if reflect.TypeOf(got) != reflect.TypeOf(entry.Scorer) {
 			t.Errorf("%s: the example is a %T", entry.Type, got)
 		}

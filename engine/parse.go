@@ -42,7 +42,7 @@ func decodeCheck(d *yamlconf.Decoder, n *yamlconf.Node, path string, check *Chec
 		d.Reject(n, path, problem.Missing, `the check has no "type"`, problem.Suggest("", types))
 		return
 	}
-	i := slices.Index(types, written.Value)
+	i := slices.IndexFunc(catalogue, func(e scorers.Entry) bool { return e.Type == written.Value || e.DefaultName() == written.Value })
 	if i < 0 {
 		d.Reject(written, problem.Join(path, "type"), problem.UnknownType, fmt.Sprintf("unknown check type %q", written.Value), problem.Suggest(written.Value, types))
 		if i = slices.Index(types, text.Closest(written.Value, types)); i < 0 {

@@ -33,7 +33,8 @@ func compile(suite Suite, options Options) (*Program, Problems) {
 	p := &Program{suite: suite.clone(), checks: checks, outline: checks.Outline()}
 	p.caseRule = suite.CaseGate.compile(p.outline, &problems)
 	p.minPassRate = suite.Gate.compile(&problems)
-	_, mistakes := cases.NewMapping(suite.Fields, checks.Expectations())
+	suite.checkCalls(p.outline, options, &problems)
+	_, mistakes := cases.NewMapping(suite.Fields, cases.Needs{Expectations: checks.Expectations()})
 	return p, append(problems, mistakes...)
 }
 
@@ -48,16 +49,34 @@ func (p *Program) Suite() Suite { return p.suite.clone() }
 // Expectations lists the keys of a case's Expectations that the checks read.
 func (p *Program) Expectations() []string { return p.checks.Expectations() }
 
-// Score grades one case.
-func (p *Program) Score(c Case) Result {
+// Outline describes the checks, in the order of their verdicts.
+func (p *Program) Outline() []scorers.Outline { return slices.Clone(p.outline) }
+
+// Score grades one case. A check that needs a judge is an error here: see [Program.Questions].
+func (p *Program) Score(c Case) Result { return p.Finish(c, nil) }
+
+// Questions is the first step in grading with judges. Have each answered, as
+// package judge does, and then call [Program.Finish].
+func (p *Program) Questions(c Case) []Question {
+	questions := p.checks.Questions(&c)
+	for i := range questions {
+		if questions[i].Model == "" && p.suite.Judge != nil {
+			questions[i].Model = p.suite.Judge.Model
+		}
+	}
+	return questions
+}
+
+// Finish grades a case with the answers to its questions.
+func (p *Program) Finish(c Case, answers Answers) Result {
 	var result Result
-	p.ScoreInto(&result, &c)
+	p.FinishInto(&result, &c, answers)
 	return result
 }
 
-// ScoreInto is Score for a tight loop: it overwrites result and reuses its memory.
-func (p *Program) ScoreInto(result *Result, c *Case) {
-	*result = Result{ID: c.ID, Status: Pass, Verdicts: p.checks.Score(c, result.Verdicts)}
+// FinishInto is Finish for a tight loop: it overwrites result and reuses its memory.
+func (p *Program) FinishInto(result *Result, c *Case, answers Answers) {
+	*result = Result{ID: c.ID, Status: Pass, Verdicts: p.checks.Score(c, answers, result.Verdicts)}
 	for i := range result.Verdicts {
 		result.Status = min(result.Status, result.Verdicts[i].Status)
 	}

@@ -16,38 +16,64 @@ type Result struct {
 	// Error says why the case could not be graded at all; it then has no Verdicts.
 	Error    string
 	Verdicts []Verdict
+	// Reply is for the caller to set where a target produced it, so that results keep it.
+	Reply *Reply
+	// Attempts holds each attempt of a repeated case.
+	Attempts []Result
 }
 
-var passedJSON = [...]string{Error: `"passed":null`, Fail: `"passed":false`, Pass: `"passed":true`}
+var (
+	passedJSON    = [...]string{Error: `"passed":null`, Fail: `"passed":false`, Pass: `"passed":true`}
+	rationaleJSON = [...]string{Error: `,"error":`, Fail: `,"rationale":`, Pass: `,"rationale":`}
+)
 
 // MarshalJSON returns the case's line of results.jsonl.
 func (r Result) MarshalJSON() ([]byte, error) { return r.AppendJSON(nil), nil }
 
 // AppendJSON appends the case's line of results.jsonl, without the line break.
 func (r Result) AppendJSON(dst []byte) []byte {
-	dst = jsonscan.AppendString(append(dst, `{"id":`...), r.ID)
-	dst = append(append(dst, ','), passedJSON[r.Status]...)
-	if r.Relaxed {
-		dst = append(dst, `,"relaxed":true`...)
-	}
-	if len(r.Verdicts) == 0 {
-		return append(jsonscan.AppendString(append(dst, `,"error":`...), r.Error), '}')
-	}
-	dst = append(dst, `,"checks":{`...)
-	for i := range r.Verdicts {
-		dst = append(appendVerdict(dst, &r.Verdicts[i]), ',')
-	}
-	return append(dst[:len(dst)-1], "}}"...)
+	return r.appendOutcome(append(jsonscan.AppendString(append(dst, `{"id":`...), r.ID), ','))
 }
 
+func (r *Result) appendOutcome(dst []byte) []byte {
+	if dst = append(dst, passedJSON[r.Status]...); r.Relaxed {
+		dst = append(dst, `,"relaxed":true`...)
+	}
+	if r.Reply != nil {
+		object := jsonscan.Encode(r.Reply)
+		dst = append(append(dst, ','), object[1:len(object)-1]...)
+	}
+	if len(r.Verdicts) == 0 {
+		dst = jsonscan.AppendString(append(dst, `,"error":`...), r.Error)
+	} else {
+		dst = append(dst, `,"checks":{`...)
+		for i := range r.Verdicts {
+			dst = append(appendVerdict(dst, &r.Verdicts[i]), "},"...)
+		}
+		dst[len(dst)-1] = '}'
+	}
+	if len(r.Attempts) > 0 {
+		dst = append(dst, `,"attempts":[`...)
+		for i := range r.Attempts {
+			dst = append(r.Attempts[i].appendOutcome(append(dst, '{')), ',')
+		}
+		dst[len(dst)-1] = ']'
+	}
+	return append(dst, '}')
+}
+
+// appendVerdict leaves the verdict's object open.
 func appendVerdict(dst []byte, v *Verdict) []byte {
 	dst = append(append(jsonscan.AppendString(dst, v.Check), ":{"...), passedJSON[v.Status]...)
-	if v.Status == Error {
-		return append(jsonscan.AppendString(append(dst, `,"error":`...), v.Rationale), '}')
+	dst = jsonscan.AppendString(append(dst, rationaleJSON[v.Status]...), v.Rationale)
+	if v.Findings != nil {
+		dst = append(append(dst, `,"findings":`...), jsonscan.Encode(v.Findings)...)
 	}
-	dst = jsonscan.AppendString(append(dst, `,"rationale":`...), v.Rationale)
-	if v.Status == Pass {
-		return append(dst, '}')
+	if v.Attempt > 0 {
+		dst = strconv.AppendInt(append(dst, `,"attempt":`...), int64(v.Attempt), 10)
+	}
+	if v.Status != Fail {
+		return dst
 	}
 	dst = append(dst, `,"spans":[`...)
 	for i, span := range v.Spans {
@@ -61,5 +87,5 @@ func appendVerdict(dst []byte, v *Verdict) []byte {
 		}
 		dst = append(dst, '}')
 	}
-	return append(dst, "]}"...)
+	return append(dst, ']')
 }

@@ -21,6 +21,14 @@ type (
 	Verdict = scorers.Verdict
 	// Status is the outcome of a check or of a case.
 	Status = scorers.Status
+	// A Reply is all that the model produced.
+	Reply = scorers.Reply
+	// A Question is what a check needs a judge to answer.
+	Question = scorers.Question
+	// An Answer is what the judge said.
+	Answer = scorers.Answer
+	// Answers are by the name of the check that asked.
+	Answers = scorers.Answers
 )
 
 // The outcomes. Error is the zero value.
@@ -35,17 +43,26 @@ type Suite struct {
 	Checks   []Check   `key:"checks"`
 	CaseGate *CaseGate `key:"case_gate"` // by default every check must pass
 	Gate     *Gate     `key:"gate"`      // by default every case must pass
+	// Repeats is how many times a target is given each case; 1 by default. Combine
+	// says how many of those attempts must pass: all (the default), any or majority.
+	Repeats *int   `key:"repeats"`
+	Combine string `key:"combine"`
 
-	// These are for whoever reads cases and writes results; the engine only checks them.
-	Data   string            `key:"data"`
-	Fields map[string]string `key:"fields"`
-	Output string            `key:"output"`
+	// The rest is for whoever reads cases, makes calls and writes results; the engine only checks it.
+	Target      *Target           `key:"target"`
+	Judge       *Judge            `key:"judge"`
+	Concurrency *int              `key:"concurrency"` // calls in flight; 4 by default
+	Data        string            `key:"data"`
+	Fields      map[string]string `key:"fields"`
+	Output      string            `key:"output"`
 }
 
 // Options holds what the caller supplies to [Compile] and [Parse].
 type Options struct {
 	// ReadFile returns a file that the suite names. If it is nil, naming one is a mistake.
 	ReadFile func(path string) ([]byte, error)
+	// OwnTarget says that the caller produces the replies, so the suite needs no Target to repeat.
+	OwnTarget bool
 }
 
 // Problems is the error from [Compile] and [Parse]: every mistake, in source order.

@@ -31,6 +31,22 @@ type Summary struct {
 	Cases   int  `json:"cases"`
 	Counts
 	Checks CheckCounts `json:"checks"`
+	// With repeats, these estimate the chance that at least one of k attempts passes,
+	// and that all k do, for each k. A case with an error counts as never passing.
+	PassAtK  map[int]float64 `json:"pass_at_k,omitempty"`
+	PassHatK map[int]float64 `json:"pass_hat_k,omitempty"`
+	// Spent and Reused are for the caller to set: the work that this run paid for,
+	// and the work that it took from an earlier run.
+	Spent  *Work `json:"spent,omitempty"`
+	Reused *Work `json:"reused,omitempty"`
+}
+
+// Work counts the answered calls to a target and to judges, and the judges' tokens.
+type Work struct {
+	Replies      int `json:"replies"`
+	Answers      int `json:"answers"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
 }
 
 // Counts are the outcomes of the cases, or of one check on them.
@@ -76,11 +92,13 @@ type Tally struct {
 	cases       Counts
 	checks      CheckCounts
 	relaxed     bool
+	// byPasses counts the cases by how many of their attempts passed.
+	byPasses []int
 }
 
 // NewTally returns an empty tally under the program's gate.
 func (p *Program) NewTally() *Tally {
-	t := &Tally{minPassRate: p.minPassRate}
+	t := &Tally{minPassRate: p.minPassRate, byPasses: make([]int, p.Repeats()+1)}
 	for _, check := range p.outline {
 		t.checks = append(t.checks, NamedCounts{Name: check.Name})
 	}
@@ -94,6 +112,10 @@ func (t *Tally) Add(r Result) {
 	}
 	t.cases.add(r.Status)
 	t.relaxed = t.relaxed || r.Relaxed
+	if r.Status == Error || len(r.Attempts) != len(t.byPasses)-1 {
+		r.Attempts = nil
+	}
+	t.byPasses[countPasses(r.Attempts, func(r *Result) Status { return r.Status })]++
 	for i := range t.checks {
 		if r.Verdicts == nil {
 			t.checks[i].Errors++
@@ -120,6 +142,7 @@ func (t *Tally) Summary() Summary {
 	for i := range s.Checks {
 		s.Checks[i].Counts = s.Checks[i].withRates()
 	}
+	s.PassAtK, s.PassHatK = passAtK(t.byPasses)
 	switch {
 	case s.Cases == 0 || s.Errors > 0:
 		s.State = StateError
@@ -141,7 +164,6 @@ func (c Counts) withRates() Counts {
 		return c
 	}
 	const z = 1.959963984540054
-	round := func(x float64) float64 { return math.Abs(math.Round(x*1e4)) / 1e4 }
 	n, passed := float64(c.total()), float64(c.Passed)
 	// The conversion forces rounding, which keeps arm64 from fusing the multiply and add.
 	centre, margin := passed+z*z/2, float64(z*math.Sqrt(passed*(n-passed)/n+z*z/4))
@@ -151,3 +173,5 @@ func (c Counts) withRates() Counts {
 	c.Interval = [2]float64{min(round((centre-margin)/(n+z*z)), c.PassRate), max(round((centre+margin)/(n+z*z)), c.PassRate)}
 	return c
 }
+
+func round(rate float64) float64 { return math.Abs(math.Round(rate*1e4)) / 1e4 }

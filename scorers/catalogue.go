@@ -34,14 +34,32 @@ func Catalogue() []Entry {
 			`{type: word_count, max_words: 120}`, WordCount{}},
 		{"levenshtein", "the output is within a number of edits of a value",
 			`{type: levenshtein, values: [Tchaikovsky], max_edits: 2}`, Levenshtein{}},
+		{"rubric", "a judge says that the reply meets the rubric",
+			`{type: rubric, rubric: Pass if the reply states the support hours.}`, Rubric{}},
+		{"guidelines", "a judge finds none of the rules violated",
+			`{type: guidelines, guidelines: [Stay polite., Promise no delivery date.]}`, Guidelines{}},
+		{"conditions", "a judge gives no question its failing answer",
+			`{type: conditions, conditions: [{question: 'Does it blame the customer?', fail_when: yes}]}`, Conditions{}},
 	}
 }
 
-func typeName(settings reflect.Type) string {
+// judgePrefix begins a judge's default name, since its type is also the
+// expectation that it reads. A suite may give that name as the type.
+const judgePrefix = "response_"
+
+// DefaultName returns the name of a check of this type that has none of its own.
+func (e Entry) DefaultName() string {
+	if _, judges := reflect.TypeOf(e.Scorer).FieldByName("Model"); judges {
+		return judgePrefix + e.Type
+	}
+	return e.Type
+}
+
+func defaultName(settings reflect.Type) string {
 	for _, entry := range Catalogue() {
 		if reflect.TypeOf(entry.Scorer) == settings {
-			return entry.Type
+			return entry.DefaultName()
 		}
 	}
-	return settings.Name()
+	return ""
 }

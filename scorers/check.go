@@ -53,13 +53,21 @@ type check struct {
 	scope   scope
 	extract extractor
 	grade   grader
+	judge   *judge
 }
 
-// An Outline is what a gate needs to know about a compiled check.
+// An Outline is what a gate or a runner needs to know about a compiled check.
 type Outline struct {
 	Name string
 	// Forbidding is set for a check that looks for what must not be said.
 	Forbidding bool
+	// Judge is set for a check that asks a judge, and Model if it names its own.
+	Judge bool
+	Model string
+	// Custom is set for a user's own scorer, which may read any part of a case.
+	Custom bool
+	// Index is the check's place in the list that was compiled.
+	Index int
 }
 
 // A builder is what a scorer sees while it compiles.
@@ -67,6 +75,7 @@ type builder struct {
 	Options
 	*check
 	path         string
+	defaultName  string
 	problems     problem.List
 	literals     [2][]string
 	expectations []string
@@ -87,7 +96,7 @@ func Compile(checks []Check, options Options) (*Set, error) {
 		if b.compile(c); c.Only == "gateway" {
 			b.literals, b.expectations = literals, expectations
 		} else {
-			s.checks = append(s.checks, b.check)
+			b.Index, s.checks = i, append(s.checks, b.check)
 		}
 		names = append(names, b.Name)
 	}
@@ -113,11 +122,12 @@ func (b *builder) compile(c Check) {
 		b.report("", problem.Missing, "the check has no scorer", "")
 		return
 	}
-	b.Name = cmp.Or(b.Name, typeName(settings.Type()))
+	b.defaultName = defaultName(settings.Type())
 	if c.Extract != nil {
 		b.extract = c.Extract.compile(b)
 	}
 	b.grade = c.Scorer.compile(b)
+	b.Name = cmp.Or(b.Name, b.defaultName)
 }
 
 func (b *builder) checkNames(names []string) {
@@ -151,16 +161,14 @@ func (s *Set) Outline() []Outline {
 func (s *Set) Expectations() []string { return slices.Clone(s.expectations) }
 
 // Score returns a verdict for each check, reusing the memory of the given ones.
-// It keeps no reference to the case, and the verdicts hold none.
-func (s *Set) Score(c *Case, reuse []Verdict) []Verdict {
-	w := s.workspaces.Get().(*workspace)
-	defer s.workspaces.Put(w)
-	w.begin(c)
-	defer w.end()
+// The answers are to the case's [Set.Questions]; a check without its answer is an error.
+func (s *Set) Score(c *Case, answers Answers, reuse []Verdict) []Verdict {
+	w := s.workspace(c, answers)
+	defer s.release(w)
 	verdicts := slices.Grow(reuse[:0], len(s.checks))[:len(s.checks)]
 	for i, check := range s.checks {
 		v := &verdicts[i]
-		v.Check, v.Status, v.Rationale, v.Spans = check.Name, Error, "", v.Spans[:0]
+		*v = Verdict{Check: check.Name, Spans: v.Spans[:0]}
 		if check.score(w, v); v.Status != Fail {
 			v.Spans = v.Spans[:0]
 		} else if len(v.Spans) > 1 {
@@ -170,19 +178,23 @@ func (s *Set) Score(c *Case, reuse []Verdict) []Verdict {
 	return verdicts
 }
 
+func (c *check) subject(w *workspace) (subject, error) {
+	if c.extract.find == nil {
+		return subject{w, c, &w.output}, nil
+	}
+	return subject{w, c, &w.piece}, w.extract(c)
+}
+
 func (c *check) score(w *workspace, v *Verdict) {
-	in := subject{workspace: w, check: c, part: &w.output}
-	if c.extract.find != nil {
-		if err := w.extract(c); err != nil {
-			v.undecided("extract: " + err.Error())
-			return
-		}
-		in.part = &w.piece
+	in, err := c.subject(w)
+	if err != nil {
+		v.undecided("extract: " + err.Error())
+		return
 	}
 	// Grade even when there is nothing to grade: a missing expectation outranks a failure.
 	switch c.grade(in, v); {
 	case v.Status == Error:
-	case c.extract.find != nil && len(w.pieces) == 0:
+	case in.isMissing():
 		v.fail(c.extract.nothing)
 		v.Spans = v.Spans[:0]
 	case c.negate && v.Status == Pass:

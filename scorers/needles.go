@@ -81,12 +81,12 @@ func (s *search) read(p *part, v *Verdict) {
 	var hits []string
 	end := first + len(s.prepared)
 	for i := found.Next(first, end); i < end; i = found.Next(i+1, end) {
-		if s.seen.Add(i - first); v != nil && len(v.Spans) < maxSpans {
+		if s.seen.Add(i - first); v != nil && v.room() > 0 {
 			hits = append(hits, s.prepared[i-first])
 		}
 	}
 	if hits != nil {
-		ranges := literal.Ranges(hits, p.in(n.letterCase), maxSpans)
+		ranges := literal.Ranges(hits, p.in(n.letterCase), v.room())
 		if n.letterCase == folded {
 			text.Unfold(p.text, ranges)
 		}

@@ -120,7 +120,7 @@ func (p *part) whole() text.Range { return text.Range{End: len(p.text)} }
 // blame adds ranges of a part to a verdict, as spans of the reply. They must be
 // in order and must not overlap.
 func (v *Verdict) blame(p *part, ranges ...text.Range) {
-	ranges = ranges[:min(len(ranges), maxSpans-len(v.Spans))]
+	ranges = ranges[:min(len(ranges), v.room())]
 	for ; p.parent != nil; p = p.parent {
 		if !p.built && len(p.source) != len(p.text) {
 			jsonscan.Reescape(p.source, ranges)

@@ -81,14 +81,14 @@ func (ps *patterns) possibleIn(w *workspace, p *part) bool {
 
 // blameMatches adds the places where a pattern is known to match.
 func (v *Verdict) blameMatches(p *part, found *pattern.Pattern) {
-	if len(v.Spans) == maxSpans {
+	if v.room() == 0 {
 		return
 	}
 	var ranges []text.Range
 	// The verdict is settled, so running out of steps here costs only later spans.
 	_ = found.Each(p.text, func(m pattern.Match) bool {
 		ranges = append(ranges, m.Whole)
-		return len(ranges) < maxSpans
+		return len(ranges) < v.room()
 	})
 	v.blame(p, ranges...)
 }

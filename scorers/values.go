@@ -68,10 +68,10 @@ func (s source) of(w *workspace) ([]string, error) {
 	if s.key == "" {
 		return s.fixed, nil
 	}
-	value := w.expected[s.key]
+	value := w.current.Expectations[s.key]
 	if value == nil && s.key == Reference {
-		if value = w.expected["expectedOutput"]; value == nil {
-			value = w.expected["expected_response"]
+		if value = w.current.Expectations["expectedOutput"]; value == nil {
+			value = w.current.Expectations["expected_response"]
 		}
 	}
 	var err error
@@ -94,23 +94,17 @@ func (s source) mistake(what string) error {
 }
 
 func (s source) appendValues(values []string, value any) ([]string, error) {
-	var encoded []byte
-	switch value := value.(type) {
-	case string:
-		if s.sought && looksLikeList(value) {
+	if plain, ok := value.(string); ok {
+		if s.sought && looksLikeList(plain) {
 			return nil, s.mistake(`is text that looks like a list; write it as a JSON array of strings, as in ["a", "b"]`)
 		}
-		return append(values, value), nil
-	case json.RawMessage:
-		encoded = value
-	default:
-		var buffer strings.Builder
-		encoder := json.NewEncoder(&buffer)
-		if encoder.SetEscapeHTML(false); encoder.Encode(value) == nil {
-			encoded = []byte(buffer.String())
-		}
+		return append(values, plain), nil
 	}
-	raw := strings.TrimSpace(text.View(encoded))
+	written, isJSON := value.(json.RawMessage)
+	raw := strings.TrimSpace(text.View(written))
+	if !isJSON {
+		raw = jsonscan.Encode(value)
+	}
 	switch {
 	case raw == "null":
 		return nil, errors.New("no expectation " + strconv.Quote(s.key))

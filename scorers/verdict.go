@@ -2,6 +2,7 @@ package scorers
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -22,15 +23,29 @@ func (s Status) String() string { return [...]string{"error", "fail", "pass"}[s]
 type Verdict struct {
 	Check  string
 	Status Status
-	// Rationale says why, or for an error, what stopped the check. It never quotes
-	// the reply or a forbidden value, so it is safe to log.
+	// Rationale says why, or for an error, what stopped the check. It never repeats
+	// a forbidden value, and only a judge's or a [Func]'s can quote the reply.
 	Rationale string
 	// Spans are the places that made the check fail, in order, up to 100. There
 	// are none where the fault is that something is missing.
 	Spans []Span
+	// Findings are a judge's verdicts on each rule or question.
+	Findings []Finding
+	// Attempt, from 1, is the attempt of a repeated case that this verdict is on.
+	Attempt int
+
+	everySpan bool
 }
 
 const maxSpans = 100
+
+// room returns how many more spans the verdict takes.
+func (v *Verdict) room() int {
+	if v.everySpan {
+		return math.MaxInt
+	}
+	return maxSpans - len(v.Spans)
+}
 
 // A Span is a half-open range of UTF-8 bytes in a part of the reply.
 type Span struct {

@@ -8,11 +8,12 @@ import (
 
 // A workspace is the memory that scoring one case needs, kept for the next case.
 type workspace struct {
-	set      *Set
-	expected map[string]any
-	output   part
-	others   []otherPart
-	size     int // of all the parts
+	set     *Set
+	current *Case
+	answers Answers
+	output  part
+	others  []otherPart
+	size    int // of all the parts
 
 	piece  part // what extract found
 	pieces []piece
@@ -38,10 +39,15 @@ type subject struct {
 	part *part
 }
 
-func (w *workspace) begin(c *Case) {
-	w.expected, w.size = c.Expectations, len(c.Output)
+// isMissing reports whether extract found nothing to grade.
+func (in subject) isMissing() bool { return in.check.extract.find != nil && len(in.pieces) == 0 }
+
+func (s *Set) workspace(c *Case, answers Answers) *workspace {
+	w := s.workspaces.Get().(*workspace)
+	w.current, w.answers, w.size = c, answers, len(c.Output)
 	w.output.setRoot("", c.Output)
 	c.otherParts(w.addPart)
+	return w
 }
 
 func (w *workspace) addPart(within scope, name, s string) {
@@ -54,10 +60,11 @@ func (w *workspace) addPart(within scope, name, s string) {
 	other.scope = within
 }
 
-// end lets go of buffers that only a rare, huge reply needs.
-func (w *workspace) end() {
+// release also lets go of buffers that only a rare, huge reply needs.
+func (s *Set) release(w *workspace) {
 	if w.size > 1<<20 {
-		*w = workspace{set: w.set, patterns: w.patterns}
+		*w = workspace{set: s, patterns: w.patterns}
 	}
-	w.expected, w.others = nil, w.others[:0]
+	w.current, w.answers, w.others = nil, nil, w.others[:0]
+	s.workspaces.Put(w)
 }

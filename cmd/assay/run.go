@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/batch"
+	"github.com/assay/assay/internal/report"
 )
 
 const dataUsage = "read cases from `FILE` instead of the suite's data; - for stdin"
@@ -27,6 +28,9 @@ func runCommand() *cobra.Command {
 			if cmd.Flags().Changed("limit") && config.Limit < 1 {
 				err = errors.New("--limit must be 1 or more")
 			}
+			if cmd.Flags().Changed("concurrency") && (config.Concurrency < 1 || config.Concurrency > engine.MaxConcurrency) {
+				err = fmt.Errorf("--concurrency must be from 1 to %d", engine.MaxConcurrency)
+			}
 			if cmd.Flags().Changed("data") && config.Data == "" {
 				err = errors.New("--data is empty; name a file, or leave it out to use the suite's")
 			}
@@ -39,6 +43,7 @@ func runCommand() *cobra.Command {
 				tightenGC(cases)
 				bar.update(cases, read, size)
 			}
+			config.Log = func(line string) { fmt.Fprintln(os.Stderr, "target:", report.Inert(line)) }
 			r, err := batch.Run(cmd.Context(), config)
 			if bar.clear(); err != nil {
 				return err
@@ -50,8 +55,8 @@ func runCommand() *cobra.Command {
 			if err := terminal(out).Write(r); err != nil {
 				return errors.Join(err, batch.Withdraw(config))
 			}
-			if r.Mismatch != nil {
-				return r.Mismatch
+			if r.Fault != nil {
+				return r.Fault
 			}
 			return exitCodeOf(r.Summary.State)
 		},
@@ -60,6 +65,8 @@ func runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&config.Data, "data", "", dataUsage)
 	cmd.Flags().StringVar(&config.Output, "output", "", "write result files to `DIR` (default: results, beside the suite); - for result lines on stdout")
 	cmd.Flags().IntVar(&config.Limit, "limit", 0, "grade only the first `N` cases")
+	cmd.Flags().IntVar(&config.Concurrency, "concurrency", 0, "keep `N` target and judge calls in flight (default: the suite's, or 4)")
+	cmd.Flags().BoolVar(&config.Fresh, "fresh", false, "make every call again, whatever the journal holds")
 	return cmd
 }
 
@@ -88,6 +95,7 @@ func abandonRun(err error) error {
 	flags.ParseErrorsAllowlist.UnknownFlags, flags.Usage = true, func() {}
 	flags.StringVar(&config.Data, "data", "", "")
 	flags.StringVar(&config.Output, "output", "", "")
+	flags.Bool("fresh", false, "")
 	_ = flags.Parse(os.Args[1:])
 	config.Suite = flags.Arg(1)
 	return errors.Join(err, batch.Withdraw(config))
@@ -117,8 +125,8 @@ func validateCommand() *cobra.Command {
 			case err != nil:
 			case r == nil:
 				_, err = fmt.Println("The suite is valid. It names no data.")
-			case r.Mismatch != nil:
-				err = r.Mismatch
+			case r.Fault != nil:
+				err = r.Fault
 			case r.Summary.Errors > 0:
 				err = errors.Join(terminal(os.Stderr).WriteErrors(r), fmt.Errorf("%d of %d cases cannot be graded", r.Summary.Errors, r.Summary.Cases))
 			default:

@@ -19,6 +19,7 @@ type collector struct {
 	name    string
 	decoder *cases.Decoder
 	results io.Writer
+	traces  io.Writer
 	ids     *idSet
 	tally   *engine.Tally
 	report  *report.Report
@@ -26,10 +27,11 @@ type collector struct {
 
 func (c *collector) commit(chunk *chunk) error {
 	var mended []byte // the chunk's lines up to copied, with those of repeats replaced
+	var traces []byte
 	copied, lineStart := 0, 0
 	for i, row := range chunk.Rows {
 		g := &chunk.graded[i]
-		if g.hasID(row) {
+		if hasID(g.ID, row, g.cause) {
 			if first, repeated := c.ids.add(g.ID, row.Line); repeated {
 				g.reject(g.ID, c.name, row, fmt.Errorf("repeated id, first used on line %d; give each case its own", first))
 				g.cause = errRepeatedID
@@ -37,7 +39,7 @@ func (c *collector) commit(chunk *chunk) error {
 				copied = g.lineEnd
 			}
 		}
-		lineStart = g.lineEnd
+		lineStart, traces = g.lineEnd, append(traces, g.trace...)
 		c.tally.Add(g.Result)
 		c.report.Add(report.Entry{Result: &g.Result, File: c.name, Line: row.Line, Cause: g.cause}, func() *engine.Case {
 			decoded, _ := c.decoder.Decode(row) // it decoded before, or it would have no verdicts
@@ -48,6 +50,7 @@ func (c *collector) commit(chunk *chunk) error {
 	if mended != nil {
 		lines = slices.Concat(mended, lines[copied:])
 	}
-	_, err := c.results.Write(lines)
-	return err
+	_, resultsErr := c.results.Write(lines)
+	_, tracesErr := c.traces.Write(traces)
+	return errors.Join(resultsErr, tracesErr)
 }

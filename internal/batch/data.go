@@ -3,13 +3,15 @@ package batch
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync/atomic"
 
-	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/live"
+	"github.com/assay/assay/internal/suitefile"
 )
 
 // A dataFile is the file of cases, and how far it has been read.
@@ -18,6 +20,7 @@ type dataFile struct {
 	name string // the same wherever the run starts from, so that results are too
 	size int64  // -1 for a pipe
 	read atomic.Int64
+	copy *io.SectionReader // what is read instead, if there is one
 }
 
 func openData(path string) (*dataFile, error) {
@@ -25,7 +28,7 @@ func openData(path string) (*dataFile, error) {
 	if path == "" {
 		return nil, errors.New("the suite names no cases; add data: FILE to it, or pass --data")
 	}
-	if path != Stdio {
+	if path != suitefile.Stdio {
 		file, err := os.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%w; a path in a suite is relative to the suite file", err)
@@ -52,20 +55,27 @@ func (d *dataFile) close() {
 	}
 }
 
-func (d *dataFile) rows(program *engine.Program) (*cases.Reader, error) {
-	mapping, problems := cases.NewMapping(program.Suite().Fields, program.Expectations())
-	if err := problems.Err(); err != nil {
-		return nil, err
-	}
-	return cases.Open(d.name, d, mapping)
+// snapshot copies the cases to a file, from which they can be read again and again.
+func (d *dataFile) snapshot(to *os.File, hash io.Writer) error {
+	size, err := io.Copy(io.MultiWriter(to, hash), d)
+	d.copy = io.NewSectionReader(to, 0, size)
+	return err
 }
 
-// statAll describes the files that exist among the paths.
-func statAll(paths ...string) []fs.FileInfo {
+func (d *dataFile) rows(suite *suitefile.File) (*cases.Reader, error) {
+	var source io.Reader = d
+	if d.copy != nil {
+		source = io.NewSectionReader(d.copy.Outer())
+	}
+	return live.ReadCases(d.name, source, suite.Program, suite.Program.Suite().Target != nil)
+}
+
+// inputs describes the files that a run reads.
+func inputs(suite *suitefile.File, config Config) []fs.FileInfo {
 	var infos []fs.FileInfo
-	for _, path := range paths {
+	for _, path := range append(suite.Inputs, suite.Data(config.Data)) {
 		info, err := os.Stat(path)
-		if path == Stdio {
+		if path == suitefile.Stdio {
 			info, err = os.Stdin.Stat()
 		}
 		if err == nil {

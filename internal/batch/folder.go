@@ -17,6 +17,7 @@ const (
 	resultsFile = "results.jsonl"
 	summaryFile = "summary.json"
 	junitFile   = "junit.xml"
+	traceFile   = "trace.jsonl"
 	lockFile    = ".lock"
 	// unfinished ends a file's name until all of it is written.
 	unfinished = ".partial"
@@ -43,7 +44,7 @@ func claimFolder(dir string, inputs []fs.FileInfo) (*folder, error) {
 		return nil, fmt.Errorf("another run is writing to %s; wait for it, or choose another folder with --output", dir)
 	}
 	err := f.withdraw()
-	for _, name := range []string{resultsFile, summaryFile, junitFile} {
+	for _, name := range []string{resultsFile, summaryFile, junitFile, traceFile, answersFile} {
 		for _, name := range []string{name, name + unfinished} {
 			if f.isInput(name) {
 				err = fmt.Errorf("%s is an input of this run, and would be overwritten; choose another folder with --output", f.path(name))

@@ -34,37 +34,36 @@ type chunk struct {
 
 type graded struct {
 	engine.Result
-	cause   error // why the row could not be graded
-	lineEnd int   // in the chunk's lines
+	cause   error  // why the row could not be graded
+	trace   string // its line of trace.jsonl, if it has one
+	lineEnd int    // in the chunk's lines
 }
 
 // A pipeline grades rows on every core, and hands them over in their order. A
 // fixed number of chunks go round, so memory does not grow with the file.
 type pipeline struct {
-	program *engine.Program
-	name    string
-	maxRows int // in a chunk
+	score    scoreFunc
+	name     string
+	verdicts int // that one row has
 
 	reading sync.Mutex // guards the next three, and the order of sends to ordered
 	reader  *cases.Reader
-	left    int
+	left    int // rows to read; at first, 0 for all
 	ended   bool
 
 	free, ordered chan *chunk
 }
 
-// grade calls commit with each chunk in turn, on the caller's goroutine.
-func grade(ctx context.Context, program *engine.Program, data *dataFile, reader *cases.Reader, limit int, commit func(*chunk) error) error {
+type scoreFunc func(into *graded, row cases.Row, c *engine.Case)
+
+// run calls commit with each chunk in turn, on the caller's goroutine.
+func (p *pipeline) run(ctx context.Context, commit func(*chunk) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	workers := runtime.GOMAXPROCS(0)
 	chunks := 2*workers + 2
-	p := &pipeline{
-		program: program, name: data.name, reader: reader, left: limit,
-		maxRows: max(chunkVerdicts/len(program.Suite().Checks), 1),
-		free:    make(chan *chunk, chunks), ordered: make(chan *chunk, chunks),
-	}
-	if limit == 0 {
+	p.free, p.ordered = make(chan *chunk, chunks), make(chan *chunk, chunks)
+	if p.left == 0 {
 		p.left = math.MaxInt
 	}
 	for range chunks {
@@ -115,8 +114,8 @@ func (p *pipeline) work(ctx context.Context) {
 			current, err := decoder.Decode(row)
 			c.ids = append(c.ids, current.ID...)
 			current.ID = text.View(c.ids[len(c.ids)-len(current.ID):])
-			if g.cause = nil; err == nil {
-				p.program.ScoreInto(&g.Result, current)
+			if g.cause, g.trace = nil, ""; err == nil {
+				p.score(g, row, current)
 			} else {
 				g.reject(current.ID, p.name, row, err)
 			}
@@ -134,7 +133,7 @@ func (p *pipeline) fill(c *chunk) bool {
 	if p.ended {
 		return false
 	}
-	c.readErr = p.reader.Fill(&c.Batch, min(p.maxRows, p.left), chunkBytes)
+	c.readErr = p.reader.Fill(&c.Batch, min(max(chunkVerdicts/p.verdicts, 1), p.left), chunkBytes)
 	if p.left -= len(c.Rows); p.left == 0 && c.readErr == nil {
 		c.readErr = io.EOF
 	}
@@ -145,8 +144,10 @@ func (p *pipeline) fill(c *chunk) bool {
 
 func (g *graded) reject(id, file string, row cases.Row, cause error) {
 	g.Result = engine.Result{ID: id, Error: fmt.Sprintf("%s:%d: %v", file, row.Line, cause), Verdicts: g.Verdicts[:0]}
-	g.cause = cause
+	g.cause, g.trace = cause, ""
 }
 
 // hasID is false for a row too broken to have given one, whose number stands in.
-func (g *graded) hasID(row cases.Row) bool { return g.cause == nil || g.ID != strconv.Itoa(row.Number) }
+func hasID(id string, row cases.Row, rowErr error) bool {
+	return rowErr == nil || id != strconv.Itoa(row.Number)
+}

@@ -15,7 +15,7 @@ import (
 
 // read describes each row as id|output|expectation, or as its line and error.
 func read(name string, source io.Reader, fields map[string]string, maxRow int) string {
-	mapping, problems := NewMapping(fields, []string{"expected_output"})
+	mapping, problems := NewMapping(fields, Needs{Expectations: []string{"expected_output"}})
 	if problems != nil {
 		return problems.Error()
 	}

@@ -10,13 +10,15 @@ import (
 
 	"github.com/assay/assay/internal/jsonscan"
 	"github.com/assay/assay/internal/text"
+	"github.com/assay/assay/internal/wire"
 	"github.com/assay/assay/scorers"
 )
 
 // A Decoder turns rows into cases. Each goroutine needs its own.
 type Decoder struct {
 	*Reader
-	row     string
+	row     Row
+	wire    wire.Decoder
 	values  []value // by column
 	buffer  []byte
 	columns map[string][]int
@@ -59,12 +61,34 @@ func (v value) json() (string, bool) {
 	return v.text, v.kind == isJSON || v.kind > null && jsonscan.Valid(v.text)
 }
 
+// any returns text as a string, and anything else as JSON.
+func (v value) any() any {
+	switch {
+	case v.kind == null:
+		return nil
+	case v.kind == isJSON || v.kind == isCell && isListOfStrings(v.text):
+		return json.RawMessage(v.text)
+	}
+	return v.text
+}
+
 // NewDecoder returns a decoder for the reader's rows.
 func (r *Reader) NewDecoder() *Decoder {
 	return &Decoder{
 		Reader: r, values: make([]value, len(r.mapping.columns)), columns: map[string][]int{},
 		current: scorers.Case{Expectations: map[string]any{}},
 	}
+}
+
+// Own returns a row's case with memory of its own, to keep.
+func (r *Reader) Own(row Row) (*scorers.Case, error) {
+	row.text = strings.Clone(row.text)
+	return r.NewDecoder().Decode(row)
+}
+
+// DecodeObject returns the case that one JSON object holds.
+func (m *Mapping) DecodeObject(object string) (*scorers.Case, error) {
+	return (&Reader{mapping: m}).NewDecoder().Decode(Row{Number: 1, text: object})
 }
 
 // Decode returns a row's case, which has an ID even if there is an error. The
@@ -91,7 +115,7 @@ func (d *Decoder) decode(row Row, c *scorers.Case) error {
 		d.buffer = nil
 	}
 	// Nothing decoded is longer than its source, so the buffer will not move under the values.
-	d.row, d.buffer = row.text, slices.Grow(d.buffer[:0], len(row.text))
+	d.row, d.buffer = row, slices.Grow(d.buffer[:0], len(row.text))
 	clear(d.values)
 	var err error
 	if d.table != nil {
@@ -114,29 +138,57 @@ func (d *Decoder) decode(row Row, c *scorers.Case) error {
 			c.ID = fields[i].text
 		}
 	}
-	c.Output, c.Refusal, c.Reasoning = fields[fieldOutput].text, fields[fieldRefusal].text, fields[fieldReasoning].text
-	if c.ToolCalls, err = appendToolCalls(c.ToolCalls, fields[fieldToolCalls]); err != nil {
+	if err := d.readReply(c, &fields); err != nil {
 		return err
 	}
-	switch output := fields[fieldOutput].kind; {
-	case len(c.ToolCalls) > 0:
-	case output == null:
-		return errors.New("the output is null")
-	case output == absent:
-		return d.noOutput()
+	if d.mapping.needs.Input {
+		if err := d.readInput(c, fields[fieldInput], fields[fieldInputs]); err != nil {
+			return err
+		}
 	}
 	return d.readExpectations(c, fields[fieldExpectations])
 }
 
+// ErrStoredReply is a row's error where it holds a reply that a target should produce.
+var ErrStoredReply = errors.New("the case has a stored output, and the suite has a target; remove one, so that it is clear which is graded")
+
+func (d *Decoder) readReply(c *scorers.Case, fields *[fieldCount]value) (err error) {
+	output := fields[fieldOutput]
+	c.Output, c.Refusal, c.Reasoning = output.text, fields[fieldRefusal].text, fields[fieldReasoning].text
+	if c.ToolCalls, err = appendToolCalls(c.ToolCalls, fields[fieldToolCalls]); err != nil {
+		return err
+	}
+	if list, ok := fields[fieldOther].json(); ok && jsonscan.First(list) == '[' {
+		for _, item := range jsonscan.Items(list) {
+			c.Other = append(c.Other, jsonscan.Text(item))
+		}
+	} else if list != "" {
+		c.Other = []string{list}
+	}
+	switch {
+	case d.mapping.needs.NoReply:
+		// An empty column is a sheet that is waiting for its answers.
+		if output.text != "" || output.kind == isString || len(c.ToolCalls) > 0 {
+			return ErrStoredReply
+		}
+	case len(c.ToolCalls) > 0:
+	case output.kind == null:
+		return errors.New("the output is null")
+	case output.kind == absent:
+		return d.noOutput()
+	}
+	return nil
+}
+
 func (d *Decoder) splitMembers() error {
-	start := jsonscan.SkipSpace(d.row, 0)
-	if start == len(d.row) || d.row[start] != '{' {
-		if _, fault := jsonscan.Check(d.row); fault != "" {
+	start := jsonscan.SkipSpace(d.row.text, 0)
+	if start == len(d.row.text) || d.row.text[start] != '{' {
+		if _, fault := jsonscan.Check(d.row.text); fault != "" {
 			return fmt.Errorf("%s; each case must be one {…} object, with no comments or code fences between them", fault)
 		}
 		return errors.New(`not a JSON object; write each case as {"output": "…"}`)
 	}
-	c := jsonscan.Enter(d.row, start)
+	c := jsonscan.Enter(d.row.text, start)
 	for c.Next() {
 		columns := d.columnsOf(c.Key)
 		var v value
@@ -156,7 +208,7 @@ func (d *Decoder) splitMembers() error {
 			d.store(column, c.Key, v)
 		}
 	}
-	if c.Fault == "" && jsonscan.SkipSpace(d.row, c.Offset) < len(d.row) {
+	if c.Fault == "" && jsonscan.SkipSpace(d.row.text, c.Offset) < len(d.row.text) {
 		c.Fault = jsonscan.TrailingText
 	}
 	if c.Fault != "" {
@@ -205,7 +257,7 @@ func clashError(first, second string) error {
 func (d *Decoder) field(f *field) (value, error) {
 	var found value
 	for _, p := range f.places {
-		v := value{text: d.row, kind: isJSON}
+		v := value{text: d.row.text, kind: isJSON}
 		if p.column != wholeRow {
 			v = d.values[p.column]
 		} else if d.table != nil {
@@ -248,14 +300,15 @@ func (d *Decoder) readExpectations(c *scorers.Case, nested value) error {
 		if err == nil && v.kind <= null {
 			v, err = d.field(f)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case v.kind == isJSON || v.kind == isCell && isListOfStrings(v.text):
-			c.Expectations[f.name] = json.RawMessage(v.text)
-		case v.kind > null:
-			c.Expectations[f.name] = v.text
 		}
+		if v.kind > null {
+			c.Expectations[f.name] = v.any()
+		}
+	}
+	if d.mapping.needs.EveryExpectation {
+		d.readEveryExpectation(c, object)
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (r *Reader) itemsOffset(head string, start int) int {
 	for c.Next() {
 		if c.Key == "items" && head[c.Offset] == '[' && offset == 0 {
 			offset = c.Offset
-		} else if r.mapping.hasPlace(r.mapping.fields[fieldOutput], []string{c.Key}) {
+		} else if r.mapping.namesCase([]string{c.Key}) {
 			return 0
 		}
 		c.Raw()

@@ -18,31 +18,45 @@ type Mapping struct {
 	fields  [fieldCount]field
 	// expectations are the keys that the suite reads.
 	expectations []field
+	inputs       []field // each inputs.NAME that the suite maps
+	needs        Needs
+}
+
+// Needs says what must be read from each row.
+type Needs struct {
+	Expectations []string
+	// EveryExpectation reads all the others too, for scorers that do not declare theirs.
+	EveryExpectation bool
+	// Input reads what the model was given.
+	Input bool
+	// NoReply is set where a target produces the reply, so that a row must not hold one.
+	NoReply bool
 }
 
 const (
 	fieldID = iota
 	fieldExpectations
+	fieldInput
+	fieldInputs
 	// The model produced the rest.
 	fieldOutput
 	fieldRefusal
 	fieldReasoning
 	fieldToolCalls
+	fieldOther
 	fieldCount
 )
 
 // spellings are the usual names of each field. Case, spaces and underscores never matter.
 var spellings = [fieldCount][]string{
-	{"id"}, {"expectations"}, {"output", "outputs"}, {"refusal"}, {"reasoning", "reasoning_content"}, {"tool_calls"},
+	{"id"}, {"expectations"}, {"input"}, {"inputs"},
+	{"output", "outputs"}, {"refusal"}, {"reasoning", "reasoning_content"}, {"tool_calls"}, {"other_text"},
 }
 
 var referenceSpellings = []string{scorers.Reference, "expected_response"}
 
 // RowNumber is an id field that numbers the rows of a file whose own ids repeat.
 const RowNumber = "$row"
-
-// unread are fields that a suite may map, though no check reads them.
-var unread = []string{"input", "inputs", "metadata"}
 
 // A column is a top-level key, or a column of a table, that some field is read from.
 type column struct {
@@ -67,13 +81,23 @@ type place struct {
 // wholeRow stands for the column of a path that starts with a query.
 const wholeRow = -1
 
-// NewMapping combines a suite's fields with the expectation keys that its checks read.
-func NewMapping(fields map[string]string, expectations []string) (*Mapping, problem.List) {
-	m := &Mapping{}
+// NewMapping combines a suite's fields with what its run needs.
+func NewMapping(fields map[string]string, needs Needs) (*Mapping, problem.List) {
+	m, expectations := &Mapping{needs: needs}, needs.Expectations
 	var problems problem.List
+	if needs.EveryExpectation && !slices.Contains(expectations, scorers.Reference) {
+		expectations = append(slices.Clip(expectations), scorers.Reference)
+	}
 	fields = canonicalFields(fields, expectations, &problems)
 	for i, names := range spellings {
-		m.fields[i] = m.field(names, fields[names[0]], false, &problems)
+		if needs.Input || i != fieldInput && i != fieldInputs {
+			m.fields[i] = m.field(names, fields[names[0]], false, &problems)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if needs.Input && strings.HasPrefix(key, inputsPrefix) {
+			m.inputs = append(m.inputs, m.field([]string{key}, fields[key], true, &problems))
+		}
 	}
 	if m.fields[fieldID].mapped == RowNumber {
 		m.fields[fieldID] = field{name: "id"}
@@ -99,7 +123,7 @@ func NewMapping(fields map[string]string, expectations []string) (*Mapping, prob
 }
 
 func canonicalFields(fields map[string]string, expectations []string, problems *problem.List) map[string]string {
-	known := slices.Concat(unread, expectations, []string{scorers.Reference})
+	known := slices.Concat(expectations, []string{scorers.Reference, "metadata"})
 	for _, names := range spellings {
 		known = append(known, names[0])
 	}
@@ -115,7 +139,7 @@ func canonicalFields(fields map[string]string, expectations []string, problems *
 			key = scorers.Reference
 		}
 		switch {
-		case !slices.Contains(known, key):
+		case !slices.Contains(known, key) && !strings.HasPrefix(key, inputsPrefix):
 			problems.Add("fields."+written, problem.UnknownKey, fmt.Sprintf("%q is no field of a case, nor an expectation that a check reads", written), problem.Suggest(key, known))
 		case canonical[key] != "":
 			problems.Add("fields."+written, problem.Conflict, fmt.Sprintf("%q is mapped twice", key), "")
@@ -197,4 +221,17 @@ func (m *Mapping) hasPlace(f field, names []string) bool {
 		columns := m.columnsNamed(name)
 		return slices.ContainsFunc(f.places, func(p place) bool { return slices.Contains(columns, p.column) })
 	})
+}
+
+// isField reports whether a key or a header is one of a case's own fields.
+func (m *Mapping) isField(name string) bool {
+	return slices.ContainsFunc(m.fields[:], func(f field) bool { return m.hasPlace(f, []string{name}) })
+}
+
+// namesCase reports whether the names include the field that no case can lack.
+func (m *Mapping) namesCase(names []string) bool {
+	if m.needs.NoReply {
+		return m.hasPlace(m.fields[fieldInput], names) || m.hasPlace(m.fields[fieldInputs], names)
+	}
+	return m.hasPlace(m.fields[fieldOutput], names)
 }

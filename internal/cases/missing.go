@@ -22,7 +22,7 @@ func (d *Decoder) noOutput() error {
 	if d.table != nil {
 		names = d.table.header
 	} else {
-		names = appendPaths(nil, "", d.row, 0)
+		names = appendPaths(nil, "", d.row.text, 0)
 	}
 	err := d.mapping.missing(fieldOutput, names)
 	d.firstNoOutput.CompareAndSwap(nil, &err)
@@ -80,7 +80,17 @@ func (m *Mapping) missing(i int, names []string) error {
 	if f.mapped != "" {
 		wanted = f.mapped
 	}
-	return fmt.Errorf("no %q field; the fields found are: %s; name the right one in the suite with fields: {%s: %s}", wanted, found, f.name, guess)
+	return &MissingField{Found: found, wanted: wanted, fix: f.name + ": " + guess}
+}
+
+// A MissingField is the error for a field that a row or a header lacks.
+type MissingField struct {
+	Found       string // a list of the fields that it has
+	wanted, fix string
+}
+
+func (e *MissingField) Error() string {
+	return fmt.Sprintf("no %q field; the fields found are: %s; name the right one in the suite with fields: {%s}", e.wanted, e.Found, e.fix)
 }
 
 func guessOutput(names []string) string {
@@ -104,7 +114,7 @@ func (r *Reader) Unmatched() error {
 	}
 	var errs []error
 	for i, f := range r.mapping.fields {
-		if f.mapped != "" && !r.seen[i].Load() && r.seen[fieldOutput].Load() {
+		if f.mapped != "" && !r.seen[i].Load() && (r.seen[fieldOutput].Load() || r.mapping.needs.NoReply) {
 			errs = append(errs, fmt.Errorf("%s: no row has %q; correct or remove fields.%s in the suite", r.name, f.mapped, f.name))
 		}
 	}

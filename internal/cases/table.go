@@ -21,7 +21,7 @@ type table struct {
 	columns [][]int // for each cell, the mapping's columns that it fills
 	written string  // the header as the file has it
 	end     int     // of the header in the file
-	// How much it looks like the header: whether it has the output, how many
+	// How much it looks like the header: whether it has the main field, how many
 	// other names are known, and how many names it has.
 	likeness [3]int
 }
@@ -73,7 +73,7 @@ func (r *Reader) bestHeader(head string, delimiter byte) *table {
 				t.likeness[1], t.likeness[2] = t.likeness[1]+min(len(t.columns[i]), 1), t.likeness[2]+1
 			}
 		}
-		if r.mapping.hasPlace(r.mapping.fields[fieldOutput], t.header) {
+		if r.mapping.namesCase(t.header) {
 			t.likeness[0] = 1
 		}
 		if slices.Compare(t.likeness[:], best.likeness[:]) > 0 && !best.holds(t) {
@@ -94,7 +94,7 @@ func (t *table) holds(row *table) bool {
 
 func (r *Reader) checkHeader(t *table) error {
 	for i, f := range r.mapping.fields {
-		required := f.mapped != "" || i == fieldOutput && !r.mapping.hasPlace(r.mapping.fields[fieldToolCalls], t.header)
+		required := f.mapped != "" || i == fieldOutput && !r.mapping.needs.NoReply && !r.mapping.hasPlace(r.mapping.fields[fieldToolCalls], t.header)
 		if required && !r.mapping.hasPlace(f, t.header) {
 			return r.mapping.missing(i, t.header)
 		}

@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"math/bits"
 	"slices"
 	"strings"
@@ -190,4 +191,14 @@ func AppendString(dst []byte, s string) []byte {
 		}
 		s = s[end+1:]
 	}
+}
+
+// Encode returns a value as JSON on one line, with < and & left as they are, or
+// "" if it has no such form.
+func Encode(value any) string {
+	var buffer strings.Builder
+	encoder := json.NewEncoder(&buffer)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it writes nothing on an error
+	return strings.TrimSuffix(buffer.String(), "\n")
 }

@@ -12,19 +12,26 @@ const (
 	markedRunes  = 70
 )
 
-// An excerpt is the first text that a verdict blames, with a little on each side.
-type excerpt struct {
+// An Excerpt is the first text that a verdict blames, with a little on each side.
+type Excerpt struct {
 	part                  string
 	before, marked, after string
 }
 
-func newExcerpt(c *engine.Case, v engine.Verdict) excerpt {
+// NewExcerpt quotes the reply that one of a result's verdicts is on.
+func NewExcerpt(c engine.Case, r *engine.Result, v engine.Verdict) Excerpt {
+	if v.Attempt > 0 {
+		r = &r.Attempts[v.Attempt-1]
+	}
+	if r.Reply != nil {
+		c.SetReply(*r.Reply)
+	}
 	if len(v.Spans) == 0 {
-		return excerpt{after: head(c.Output, 2*contextRunes+markedRunes)}
+		return Excerpt{after: head(c.Output, 2*contextRunes+markedRunes)}
 	}
 	span := v.Spans[0]
 	s := c.Part(span.Part)
-	e := excerpt{part: span.Part, before: tail(s[:span.Start], contextRunes), marked: head(s[span.Start:span.End], markedRunes)}
+	e := Excerpt{part: span.Part, before: tail(s[:span.Start], contextRunes), marked: head(s[span.Start:span.End], markedRunes)}
 	if e.marked == s[span.Start:span.End] {
 		e.after = head(s[span.End:], contextRunes)
 	}

@@ -77,8 +77,8 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		detail := fmt.Sprintf("%d passed, %d failed, %d errors", c.Passed, c.Failed, c.Errors)
 		suite.Cases = append(suite.Cases, r.newTest(c.Name, status, detail))
 	}
-	if r.Mismatch != nil && r.Summary.Errors == 0 {
-		suite.Cases = append(suite.Cases, r.newTest("fields", engine.Error, r.Mismatch.Error()))
+	if r.Fault != nil && r.Summary.Errors == 0 {
+		suite.Cases = append(suite.Cases, r.newTest("the run", engine.Error, r.Fault.Error()))
 	}
 	for _, test := range suite.Cases {
 		if suite.Tests++; test.Error != nil {

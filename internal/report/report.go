@@ -19,8 +19,8 @@ type Report struct {
 	Summary engine.Summary
 	// Folder is where the result files went, if anywhere.
 	Folder string
-	// Mismatch says how the suite and the data do not fit each other, if they do not.
-	Mismatch error
+	// Fault is what was wrong with the run as a whole, if anything.
+	Fault error
 
 	suite       string
 	failures    []failure
@@ -49,7 +49,7 @@ type failure struct {
 
 type failedCheck struct {
 	name, rationale string
-	excerpt         excerpt
+	excerpt         Excerpt
 }
 
 // A cause is one reason for errors, and the first case that had it.
@@ -68,6 +68,8 @@ func (r *Report) Add(e Entry, source func() *engine.Case) {
 	switch {
 	case e.Cause != nil:
 		r.addCause("", e.Cause.Error(), e)
+	case e.Error != "":
+		r.addCause("", e.Error, e)
 	case e.Status == engine.Error:
 		for _, v := range e.Verdicts {
 			if v.Status == engine.Error {
@@ -78,7 +80,7 @@ func (r *Report) Add(e Entry, source func() *engine.Case) {
 		f, c := failure{id: strings.Clone(e.ID), where: e.where()}, source()
 		for _, v := range e.Verdicts {
 			if v.Status == engine.Fail && len(f.checks) < maxChecksInDetail {
-				f.checks = append(f.checks, failedCheck{v.Check, v.Rationale, newExcerpt(c, v)})
+				f.checks = append(f.checks, failedCheck{v.Check, v.Rationale, NewExcerpt(*c, e.Result, v)})
 			} else if v.Status == engine.Fail {
 				f.more++
 			}

@@ -55,6 +55,7 @@ func (t Terminal) paint(style, s string) string {
 func (t Terminal) Write(r *Report) error {
 	var out strings.Builder
 	t.table(&out, r.Summary)
+	t.calls(&out, r.Summary)
 	t.failures(&out, r)
 	t.errors(&out, r)
 	t.verdict(&out, r)
@@ -107,6 +108,21 @@ func (t Terminal) table(out *strings.Builder, s engine.Summary) {
 	}
 }
 
+func (t Terminal) calls(out *strings.Builder, s engine.Summary) {
+	if k := len(s.PassAtK); k > 0 {
+		fmt.Fprintf(out, "\npass@1 %s, pass@%d %s, pass^%[2]d %[4]s\n", percent(s.PassAtK[1]), k, percent(s.PassAtK[k]), percent(s.PassHatK[k]))
+	}
+	if s.Spent == nil {
+		return
+	}
+	describe := func(w engine.Work) string {
+		return fmt.Sprintf("%d from the target, %d from judges (%d tokens in, %d out)", w.Replies, w.Answers, w.InputTokens, w.OutputTokens)
+	}
+	if fmt.Fprintf(out, "\nNew answers: %s.\n", describe(*s.Spent)); *s.Reused != (engine.Work{}) {
+		fmt.Fprintf(out, "Earlier answers reused: %s. --fresh would ask again.\n", describe(*s.Reused))
+	}
+}
+
 // percent shows 0% or 100% only where that is exact.
 func percent(rate float64) string {
 	if rate > 0 && rate < 1 {
@@ -127,7 +143,7 @@ func (t Terminal) failures(out *strings.Builder, r *Report) {
 	for _, f := range r.failures {
 		fmt.Fprintf(out, "  case %s %s\n", Inert(head(f.id, 80)), t.paint(dim, "at "+Inert(f.where)))
 		for _, c := range f.checks {
-			fmt.Fprintf(out, "    %s: %s\n      %s\n", t.paint(red, Inert(c.name)), Inert(c.rationale), t.excerpt(c.excerpt))
+			fmt.Fprintf(out, "    %s: %s\n      %s\n", t.paint(red, Inert(c.name)), Inert(c.rationale), t.Quote(c.excerpt))
 		}
 		if f.more > 0 {
 			fmt.Fprintf(out, "    and %d more\n", f.more)
@@ -135,7 +151,8 @@ func (t Terminal) failures(out *strings.Builder, r *Report) {
 	}
 }
 
-func (t Terminal) excerpt(e excerpt) string {
+// Quote shows an excerpt on one line.
+func (t Terminal) Quote(e Excerpt) string {
 	marked := t.paint(marker, Inert(e.marked))
 	if !t.Colour && marked != "" && e.before+e.after != "" {
 		marked = "»" + marked + "«"

@@ -17,7 +17,8 @@ import (
 	"github.com/assay/assay/internal/text"
 )
 
-// A Decoder fills structs whose fields carry a `key` tag.
+// A Decoder fills structs whose fields carry a `key` tag. A list of text may be
+// written as one value, which may hold commas if the field also has a `prose` tag.
 type Decoder struct {
 	File     string
 	Problems problem.List
@@ -71,11 +72,11 @@ func (d *Decoder) Struct(n *Node, path string, targets ...any) {
 		return
 	}
 	var keys []string
-	fields := map[string]reflect.Value{}
+	fields, prose := map[string]reflect.Value{}, map[string]bool{}
 	for _, target := range targets {
 		for field, value := range reflect.ValueOf(target).Elem().Fields() {
 			if key := field.Tag.Get("key"); key != "" {
-				keys, fields[key] = append(keys, key), value
+				keys, fields[key], prose[key] = append(keys, key), value, field.Tag.Get("prose") != ""
 			}
 		}
 	}
@@ -87,6 +88,9 @@ func (d *Decoder) Struct(n *Node, path string, targets ...any) {
 			if name = text.Closest(name, keys); name == "" || Lookup(n, name) != nil {
 				continue
 			}
+		}
+		if prose[name] && value.Kind == yaml.ScalarNode {
+			value.Style = yaml.SingleQuotedStyle // its commas do not make a list
 		}
 		d.value(value, problem.Join(path, name), fields[name])
 	}

@@ -1,0 +1,101 @@
+// Package provider stands in for model providers, on loopback, in tests and benchmarks.
+package provider
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/assay/assay/internal/jsonscan"
+)
+
+// A Call is one request to a [Judge].
+type Call struct {
+	*http.Request
+	Body   string
+	Number int // from 1
+	Time   time.Time
+}
+
+// A Script answers a call.
+type Script func(w http.ResponseWriter, call Call)
+
+// A Judge is a scripted provider that keeps its calls.
+type Judge struct {
+	*httptest.Server
+	mu    sync.Mutex
+	calls []Call
+}
+
+// NewJudge starts a server, which the caller must close.
+func NewJudge(script Script) *Judge {
+	j := &Judge{}
+	j.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return
+		}
+		j.mu.Lock()
+		call := Call{r, string(body), len(j.calls) + 1, time.Now()}
+		j.calls = append(j.calls, call)
+		j.mu.Unlock()
+		script(w, call)
+	}))
+	return j
+}
+
+// Calls returns the calls so far.
+func (j *Judge) Calls() []Call {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.calls[:len(j.calls):len(j.calls)]
+}
+
+// InTurn follows each script once, and the last from then on.
+func InTurn(scripts ...Script) Script {
+	return func(w http.ResponseWriter, call Call) { scripts[min(call.Number, len(scripts))-1](w, call) }
+}
+
+// Verdict is a well-formed answer to a rubric.
+func Verdict(verdict, explanation string) Script {
+	answer, _ := json.Marshal(map[string]string{"explanation": explanation, "verdict": verdict})
+	return Says(string(answer), "")
+}
+
+// Says replies in the format of the API that was called, and uses 100 tokens in
+// and 10 out. The reason for finishing is the API's normal one if empty.
+func Says(text, finish string) Script {
+	return func(w http.ResponseWriter, call Call) {
+		format, normal := `{"id":"c","object":"chat.completion","choices":[{"index":0,"message":{"role":"assistant","content":%s},"finish_reason":%q}],"usage":{"prompt_tokens":100,"completion_tokens":10}}`, "stop"
+		if strings.HasSuffix(call.URL.Path, "/messages") {
+			format, normal = `{"id":"m","type":"message","role":"assistant","content":[{"type":"text","text":%s}],"stop_reason":%q,"usage":{"input_tokens":100,"output_tokens":10}}`, "end_turn"
+		}
+		if finish != "" {
+			normal = finish
+		}
+		Sends(http.StatusOK, fmt.Sprintf(format, jsonscan.Encode(text), normal))(w, call)
+	}
+}
+
+// Sends replies with a status, a JSON body, and headers as names and values in turn.
+func Sends(status int, body string, header ...string) Script {
+	return func(w http.ResponseWriter, _ Call) {
+		w.Header().Set("Content-Type", "application/json")
+		for i := 0; i < len(header); i += 2 {
+			w.Header().Set(header[i], header[i+1])
+		}
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body) // the caller may have gone
+	}
+}
+
+// Resets drops the connection.
+func Resets(http.ResponseWriter, Call) { panic(http.ErrAbortHandler) }
+
+// Hangs says nothing until the caller gives up.
+func Hangs(_ http.ResponseWriter, call Call) { <-call.Context().Done() }

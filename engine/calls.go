@@ -1,0 +1,149 @@
+package engine
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/jsonpath"
+	"github.com/assay/assay/internal/jsonscan"
+	"github.com/assay/assay/internal/problem"
+	"github.com/assay/assay/internal/template"
+	"github.com/assay/assay/scorers"
+)
+
+// MaxConcurrency is the most calls that may be in flight.
+const MaxConcurrency = 4096
+
+const (
+	maxRepeats = 1000
+	maxRetries = 100
+	maxSeconds = 24 * 60 * 60
+)
+
+// A Target produces the replies: set URL or Command.
+type Target struct {
+	// URL is sent one POST a case. It and Headers may hold ${NAME}, from the environment.
+	URL     string            `key:"url"`
+	Headers map[string]string `key:"headers"`
+	// Body is JSON whose strings may hold {{input}}, {{inputs.NAME}}, {{id}} and {{uuid}}.
+	Body json.RawMessage `key:"body"`
+	// ResponsePath is where the output is in the response; by default, output.
+	ResponsePath string `key:"response_path"`
+
+	// Command reads one case a line, and answers each with a line.
+	Command []string `key:"command"`
+
+	TimeoutSeconds *float64 `key:"timeout_seconds"` // 120 by default
+}
+
+// A Judge is the model that checks ask, and how to reach it.
+type Judge struct {
+	// Model is openai:/MODEL, for any compatible server, or anthropic:/MODEL.
+	Model     string `key:"model"`
+	BaseURL   string `key:"base_url"`
+	APIKeyEnv string `key:"api_key_env"`
+	// InferenceParams is a JSON object, whose members are added to each request.
+	InferenceParams json.RawMessage `key:"inference_params"`
+	MaxRetries      *int            `key:"max_retries"`     // 5 by default
+	TimeoutSeconds  *float64        `key:"timeout_seconds"` // for each try; 120 by default
+}
+
+// SplitModel takes a judge's model apart. The provider is empty if it is not a known one.
+func SplitModel(model string) (provider, name string) {
+	if provider, name, _ = strings.Cut(model, ":/"); name == "" || name[0] == '/' || provider != "openai" && provider != "anthropic" {
+		return "", ""
+	}
+	return provider, name
+}
+
+func within[N int | float64](setting *N, least, most N, path string, problems *Problems) {
+	if setting != nil && !(*setting >= least && *setting <= most) {
+		problems.Add(path, problem.BadValue, fmt.Sprintf("%q must be from %v to %v", path, least, most), "")
+	}
+}
+
+func (s *Suite) checkCalls(checks []scorers.Outline, options Options, problems *Problems) {
+	within(s.Concurrency, 1, MaxConcurrency, "concurrency", problems)
+	within(s.Repeats, 1, maxRepeats, "repeats", problems)
+	if s.Repeats != nil && *s.Repeats > 1 && s.Target == nil && !options.OwnTarget {
+		problems.Add("repeats", problem.Conflict, `"repeats" needs a target`, "a stored output is the same every time")
+	}
+	if rules := []string{"all", "any", "majority"}; s.Combine != "" && !slices.Contains(rules, s.Combine) {
+		problems.Add("combine", problem.BadValue, fmt.Sprintf("unknown rule %q", s.Combine), problem.Suggest(s.Combine, rules))
+	}
+	if s.Target != nil {
+		s.Target.check(problems)
+	}
+	if s.Judge != nil {
+		s.Judge.check(problems)
+	}
+	for _, c := range checks {
+		path := problem.Join("checks", c.Index)
+		if checkModel(c.Model, path+".model", problems); c.Judge && c.Model == "" && (s.Judge == nil || s.Judge.Model == "") {
+			problems.Add(path, problem.Missing, "the check needs a judge", `add judge: {model: "openai:/MODEL"} to the suite`)
+		}
+	}
+}
+
+func checkModel(model, path string, problems *Problems) {
+	if provider, _ := SplitModel(model); provider == "" && model != "" {
+		problems.Add(path, problem.BadValue, fmt.Sprintf("cannot read the model %q", model), "write openai:/MODEL, for any compatible server too, or anthropic:/MODEL")
+	}
+}
+
+// checkURL never quotes the URL, which may hold a key.
+func checkURL(url, path string, problems *Problems) {
+	if strings.Contains(url, "{{") {
+		problems.Add(path, problem.BadValue, "a URL cannot hold a case's values", "put them in the body")
+	} else if url != "" && !strings.HasPrefix(url, "http://") && !strings.HasPrefix(url, "https://") && !strings.HasPrefix(url, "${") {
+		problems.Add(path, problem.BadValue, "the URL must start with http:// or https://", "")
+	}
+}
+
+func (j *Judge) check(problems *Problems) {
+	checkModel(j.Model, "judge.model", problems)
+	checkURL(j.BaseURL, "judge.base_url", problems)
+	within(j.MaxRetries, 0, maxRetries, "judge.max_retries", problems)
+	within(j.TimeoutSeconds, 0.001, maxSeconds, "judge.timeout_seconds", problems)
+	if strings.ContainsAny(j.APIKeyEnv, "-${} ") {
+		problems.Add("judge.api_key_env", problem.BadValue, `"api_key_env" is the bare name of a variable, and never the key`, "write it as in MY_API_KEY")
+	}
+	params := string(j.InferenceParams)
+	if j.InferenceParams == nil {
+		return
+	}
+	if jsonscan.First(params) != '{' || !jsonscan.Valid(params) {
+		problems.Add("judge.inference_params", problem.WrongType, `"inference_params" must be keys with values`, "")
+		return
+	}
+	for key := range jsonscan.Items(params) {
+		if slices.Contains([]string{"model", "messages", "system", "stream", "n"}, key) {
+			problems.Add("judge.inference_params", problem.Conflict, fmt.Sprintf("%q is for assay to set", key), "remove it")
+		}
+	}
+}
+
+func (t *Target) check(problems *Problems) {
+	within(t.TimeoutSeconds, 0.001, maxSeconds, "target.timeout_seconds", problems)
+	switch {
+	case t.URL == "" && len(t.Command) == 0:
+		problems.Add("target", problem.Missing, `"target" needs "url" or "command"`, "")
+	case t.Command != nil && (t.URL != "" || t.Headers != nil || t.Body != nil || t.ResponsePath != ""):
+		problems.Add("target.command", problem.Conflict, `"command" goes with none of url, headers, body and response_path`, "")
+	}
+	checkURL(t.URL, "target.url", problems)
+	for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
+		if strings.Contains(t.Headers[name], "{{") {
+			problems.Add("target.headers."+name, problem.BadValue, "a header cannot hold a case's values", "put them in the body")
+		}
+	}
+	if _, err := template.Parse(string(t.Body)); t.Body != nil && err != nil {
+		problems.Add("target.body", problem.BadValue, err.Error(), `write it as in {message: "{{input}}"}; there are also {{inputs.NAME}}, {{id}} and {{uuid}}`)
+	}
+	if _, err := jsonpath.Parse(t.ResponsePath); err != nil {
+		problems.Add("target.response_path", problem.BadValue, "bad JSON path: "+err.Error(), "write it as in choices.0.message.content")
+	}
+}

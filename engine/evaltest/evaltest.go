@@ -1,0 +1,169 @@
+// Package evaltest runs evaluations inside go test.
+//
+//	evaltest.Run(t, evaltest.Eval{
+//		Cases: []evaltest.Case{
+//			{Input: "When are you open?", Expectations: map[string]any{"expected_output": "9 to 5"}},
+//		},
+//		Predict: func(ctx context.Context, c evaltest.Case) (evaltest.Reply, error) {
+//			answer, err := agent.Answer(ctx, c.Input)
+//			return evaltest.Reply{Output: answer}, err
+//		},
+//		Scorers: []scorers.Scorer{scorers.ExactMatch{}},
+//	}).AssertAll()
+//
+// An evaluation that the test never asserts on fails it.
+package evaltest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"testing"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/live"
+	"github.com/assay/assay/internal/suitefile"
+	"github.com/assay/assay/scorers"
+)
+
+type (
+	// A Case is one input, with what is expected of the reply.
+	Case = engine.Case
+	// A Reply is all that the model produced.
+	Reply = engine.Reply
+)
+
+// An Eval says what to evaluate.
+type Eval struct {
+	// Cases are written inline, or Data names a file of them.
+	Cases []Case
+	Data  string
+	// Fields names the file's own columns, as a suite's fields do.
+	Fields map[string]string
+
+	// Predict produces each reply; without it, or a target in Suite, stored outputs
+	// are graded. It is called exactly once a case, and is not given the
+	// expectations. An error or a panic is an error for that case.
+	Predict func(ctx context.Context, c Case) (Reply, error)
+
+	// Scorers are applied under their default names. Checks also have a name, Negate or Extract.
+	Scorers []scorers.Scorer
+	Checks  []engine.Check
+	// Suite names a suite file to start from. Scorers and Checks add to its checks;
+	// the other fields replace its own.
+	Suite string
+
+	Judge *engine.Judge
+	// Gate and CaseGate are the lower thresholds that [Evaluation.AssertGate] applies.
+	Gate     *engine.Gate
+	CaseGate *engine.CaseGate
+	// Concurrency is how many calls are in flight. Unless it or the suite says
+	// more, Predict is called for one case at a time.
+	Concurrency int
+}
+
+// Run makes the calls and scores the cases. It stops the test if the evaluation
+// cannot start. Follow it with [Evaluation.AssertAll] or [Evaluation.AssertGate].
+func Run(t testing.TB, eval Eval) *Evaluation {
+	t.Helper()
+	e := &Evaluation{t: t}
+	if err := e.run(eval); err != nil {
+		t.Fatalf("evaltest: %v", err)
+	}
+	t.Cleanup(func() {
+		if t.Helper(); !e.asserted {
+			t.Error("evaltest: the evaluation was never asserted on; call AssertAll or AssertGate")
+		}
+	})
+	return e
+}
+
+func (e *Evaluation) run(eval Eval) error {
+	program, err := eval.compile()
+	if err != nil {
+		return err
+	}
+	config := live.Config{Dir: filepath.Dir(eval.Suite), Log: func(line string) { e.t.Logf("target: %q", line) }}
+	if eval.Predict != nil {
+		config.Target = predictor(eval.Predict)
+	}
+	if e.rows, err = eval.load(program); err != nil {
+		return err
+	}
+	session, err := live.New(program, config)
+	if err != nil {
+		return err
+	}
+	replies, disposeReplies, err := live.Scratch()
+	if err != nil {
+		return err
+	}
+	defer disposeReplies()
+	answers, disposeAnswers, err := live.Scratch()
+	if err != nil {
+		return err
+	}
+	defer disposeAnswers()
+	if err := session.Open(replies, answers, true); err != nil {
+		return err
+	}
+	if err := session.Call(e.t.Context(), e.callable, func() {}); err != nil {
+		return err
+	}
+	tally := program.NewTally()
+	for i, row := range e.rows {
+		result := engine.Result{ID: row.ID, Error: row.mistake}
+		if row.mistake == "" {
+			result, _ = session.Result(i, row.Case)
+		}
+		tally.Add(result)
+		e.Results = append(e.Results, result)
+	}
+	e.Summary = tally.Summary()
+	spent, _ := session.Work()
+	e.Summary.Spent = &spent
+	return nil
+}
+
+func (e *Evaluation) callable(yield func(int, *Case) bool) {
+	for i := range e.rows {
+		if e.rows[i].mistake == "" && !yield(i, &e.rows[i].Case) {
+			return
+		}
+	}
+}
+
+// compile also sets Data to the suite's, if there is no other.
+func (eval *Eval) compile() (*engine.Program, error) {
+	var suite engine.Suite
+	file := &suitefile.File{Path: eval.Suite}
+	options := engine.Options{OwnTarget: eval.Predict != nil}
+	if eval.Suite != "" {
+		var err error
+		if file, err = suitefile.Load(eval.Suite, options); err != nil {
+			return nil, err
+		}
+		if suite = file.Program.Suite(); eval.Cases == nil {
+			eval.Data = file.Data(eval.Data)
+		}
+	}
+	for _, scorer := range eval.Scorers {
+		suite.Checks = append(suite.Checks, engine.Check{Scorer: scorer})
+	}
+	suite.Checks = append(suite.Checks, eval.Checks...)
+	suite.Judge, suite.Gate, suite.CaseGate = cmp.Or(eval.Judge, suite.Judge), cmp.Or(eval.Gate, suite.Gate), cmp.Or(eval.CaseGate, suite.CaseGate)
+	if eval.Fields != nil {
+		suite.Fields = eval.Fields
+	}
+	if eval.Concurrency != 0 {
+		suite.Concurrency = &eval.Concurrency
+	} else if eval.Predict != nil {
+		suite.Concurrency = cmp.Or(suite.Concurrency, new(1))
+	}
+	if (eval.Cases != nil) == (eval.Data != "") {
+		return nil, errors.New("set either Cases or Data")
+	}
+	options.ReadFile = file.ReadFile
+	return engine.Compile(suite, options)
+}

@@ -1,0 +1,52 @@
+package batch
+
+import (
+	"context"
+	"io"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/report"
+	"github.com/assay/assay/internal/suitefile"
+	"github.com/assay/assay/internal/target"
+)
+
+// Validate checks a suite, and its data if it names any. It calls nothing and
+// writes nothing, and only the report's errors mean anything. With no data the report is nil.
+func Validate(ctx context.Context, config Config) (*report.Report, error) {
+	suite, err := suitefile.Load(config.Suite, engine.Options{})
+	if err != nil || suite.Data(config.Data) == "" {
+		return nil, err
+	}
+	config.Progress = func(int, int64, int64) {}
+	r := &run{Config: config, suite: suite}
+	defer r.close()
+	if r.data, err = openData(suite.Data(config.Data)); err != nil {
+		return nil, err
+	}
+	settings := suite.Program.Suite().Target
+	return r.grade(ctx, func(into *graded, _ cases.Row, c *engine.Case) {
+		if settings != nil {
+			if _, err := target.Request(settings, c); err != nil {
+				into.Result = engine.Result{ID: c.ID, Error: err.Error()}
+				return
+			}
+		}
+		into.Result = suite.Program.Score(*c)
+		keepOnlyErrors(&into.Result, suite.Program.Questions(*c))
+	}, io.Discard, io.Discard)
+}
+
+// keepOnlyErrors passes a case unless it could not be decided even with its judges' answers.
+func keepOnlyErrors(r *engine.Result, questions []engine.Question) {
+	r.Status = engine.Pass
+	for i := range r.Verdicts {
+		v := &r.Verdicts[i]
+		if len(questions) > 0 && questions[0].Check == v.Check {
+			v.Status, questions = engine.Pass, questions[1:]
+		}
+		if v.Status == engine.Error {
+			r.Status = engine.Error
+		}
+	}
+}

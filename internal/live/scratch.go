@@ -1,0 +1,17 @@
+package live
+
+import "os"
+
+// Scratch returns a private temporary file, and what disposes of it.
+func Scratch() (file *os.File, dispose func(), err error) {
+	if file, err = os.CreateTemp("", "assay-"); err != nil {
+		return nil, nil, err
+	}
+	// Where an open file can be removed, not even kill -9 leaves it behind.
+	removed := os.Remove(file.Name()) == nil
+	return file, func() {
+		if _ = file.Close(); !removed {
+			_ = os.Remove(file.Name())
+		}
+	}, nil
+}

@@ -1,0 +1,94 @@
+// Package suitefile loads a suite from disk, with the files that it names.
+package suitefile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/yamlconf"
+)
+
+// Stdio stands for standard input as the data, or standard output as the output.
+const Stdio = "-"
+
+const defaultOutput = "results"
+
+// A File is a suite as it is on disk.
+type File struct {
+	Path    string
+	Source  []byte
+	Program *engine.Program
+	// Inputs are the files that were read, which a run must not overwrite.
+	Inputs []string
+}
+
+// Load returns what it could learn even with an error.
+func Load(path string, options engine.Options) (*File, error) {
+	s := &File{Path: path}
+	var err error
+	if s.Source, err = s.read(path); errors.Is(err, fs.ErrNotExist) {
+		return s, fmt.Errorf("%w; `assay init` writes a suite to start from", err)
+	} else if err != nil {
+		return s, err
+	}
+	options.ReadFile = s.ReadFile
+	s.Program, err = engine.Parse(path, s.Source, options)
+	return s, err
+}
+
+// ReadFile returns a file that the suite names.
+func (s *File) ReadFile(name string) ([]byte, error) { return s.read(s.resolve(name)) }
+
+func (s *File) read(path string) ([]byte, error) {
+	s.Inputs = append(s.Inputs, path)
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, yamlconf.MaxBytes+1))
+}
+
+func (s *File) resolve(name string) string {
+	if name == "" || name == Stdio || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(s.Path), name)
+}
+
+// Data returns the path of the cases, or "" if there is none.
+func (s *File) Data(override string) string {
+	return cmp.Or(override, s.resolve(s.setting("data", func(suite engine.Suite) string { return suite.Data })))
+}
+
+// Output returns the folder for results.
+func (s *File) Output(override string) string {
+	return cmp.Or(override, s.resolve(cmp.Or(s.setting("output", func(suite engine.Suite) string { return suite.Output }), defaultOutput)))
+}
+
+// setting reads a top-level key even from a broken suite, whose last summary must
+// still be found and withdrawn.
+func (s *File) setting(key string, of func(engine.Suite) string) string {
+	if s.Program != nil {
+		return of(s.Program.Suite())
+	}
+	sources := []string{string(s.Source)}
+	for line := range strings.Lines(sources[0]) {
+		if strings.HasPrefix(line, key) {
+			sources = append(sources, line)
+		}
+	}
+	for _, source := range sources {
+		if n := yamlconf.Lookup(new(yamlconf.Decoder).Parse([]byte(source)), key); n != nil {
+			return n.Value
+		}
+	}
+	return ""
+}

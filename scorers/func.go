@@ -1,0 +1,86 @@
+package scorers
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay/assay/internal/problem"
+)
+
+// Func is a scorer written in Go. Its function gives a verdict as a bool, or
+// else a number or a label, which PassIf turns into one.
+type Func[T bool | int | float64 | string] struct {
+	// Name is the default name of its check.
+	Name string
+	// Score may be called from several goroutines at once. An error or a panic is
+	// an error for that case. Under Extract, the case's Output is the extracted part.
+	Score  func(c Case) (value T, reason string, err error)
+	PassIf *PassIf
+}
+
+// PassIf says which numbers or labels pass. Both bounds are inclusive.
+type PassIf struct {
+	Min *float64 `key:"min"`
+	Max *float64 `key:"max"`
+	In  []string `key:"in"`
+}
+
+func (s Func[T]) compile(b *builder) grader {
+	b.defaultName, b.Custom = cmp.Or(s.Name, "func"), true
+	if s.Score == nil {
+		b.report("", problem.Missing, "the scorer has no Score function", "")
+	}
+	return func(in subject, v *Verdict) {
+		if in.isMissing() {
+			v.Status = Fail
+			return
+		}
+		defer func() {
+			if r := recover(); r != nil {
+				v.undecided(fmt.Sprint("the scorer panicked: ", r))
+			}
+		}()
+		c := *in.current
+		c.Output = in.part.text
+		value, reason, err := s.Score(c)
+		if err != nil {
+			v.undecided(err.Error())
+			return
+		}
+		if s.PassIf.decide(value, v); reason != "" && v.Status != Error {
+			v.Rationale += ": " + reason
+		}
+	}
+}
+
+func (p *PassIf) decide(value any, v *Verdict) {
+	var passed bool
+	if whole, ok := value.(int); ok {
+		value = float64(whole)
+	}
+	bounded, listed := p != nil && (p.Min != nil || p.Max != nil), p != nil && len(p.In) > 0
+	switch value := value.(type) {
+	case bool:
+		if passed = value; bounded || listed {
+			v.undecided("the scorer gave a verdict of its own, so pass_if cannot apply")
+			return
+		}
+	case float64:
+		if !bounded || listed || math.IsNaN(value) || math.IsInf(value, 0) {
+			v.undecided("a score must be a finite number, and needs pass_if with min or max")
+			return
+		}
+		passed = (p.Min == nil || value >= *p.Min) && (p.Max == nil || value <= *p.Max)
+	case string:
+		if !listed || bounded {
+			v.undecided("a label needs pass_if with a list under in")
+			return
+		}
+		passed = slices.Contains(p.In, value)
+	}
+	if v.fail(fmt.Sprintf("the scorer gave %#v", value)); passed {
+		v.Status = Pass
+	}
+}

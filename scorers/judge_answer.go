@@ -1,0 +1,102 @@
+package scorers
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/jsonscan"
+	"github.com/assay/assay/internal/text"
+)
+
+func invalid(why string) error { return errors.New("the judge's answer is invalid: " + why) }
+
+// read takes one verdict for each criterion from a judge's answer.
+func (f *form) read(answer string, criteria []criterion) ([]Finding, error) {
+	object := escapeControls(unwrap(answer))
+	if jsonscan.First(object) != '{' || !jsonscan.Valid(object) {
+		return nil, invalid("it is not one JSON object and nothing else")
+	}
+	items, err := members(object)
+	if f.item == "" {
+		items = map[string]string{"": object}
+	}
+	if err != nil || len(items) != len(criteria) {
+		return nil, invalid(fmt.Sprintf("it does not have exactly %s", count(len(criteria), "verdict")))
+	}
+	var findings []Finding
+	for i, c := range criteria {
+		finding, err := f.finding(items[text.Bare(f.key(i))])
+		if err != nil {
+			return nil, err
+		}
+		finding.Criterion = c.text
+		findings = append(findings, finding)
+	}
+	return findings, nil
+}
+
+func (f *form) finding(object string) (Finding, error) {
+	fields, err := members(object)
+	if err != nil {
+		return Finding{}, err
+	}
+	for key, value := range fields {
+		if slices.Contains([]string{"pass", "passed", "fail", "failed", "result", "answer"}, key) || value[0] == '{' {
+			return Finding{}, invalid("it has a verdict where none was asked for")
+		}
+	}
+	words := f.words()
+	i := slices.IndexFunc(words, func(word string) bool { return text.Bare(word) == text.Bare(jsonscan.Text(fields["verdict"])) })
+	if i < 0 {
+		return Finding{}, invalid("it lacks a verdict of " + strings.Join(words, ", "))
+	}
+	if jsonscan.First(fields["explanation"]) != '"' {
+		return Finding{}, invalid("it lacks an explanation")
+	}
+	return Finding{Verdict: words[i], Explanation: jsonscan.Text(fields["explanation"])}, nil
+}
+
+func members(object string) (map[string]string, error) {
+	if jsonscan.First(object) != '{' {
+		return nil, invalid("a criterion has no verdict with an explanation")
+	}
+	found := map[string]string{}
+	for key, value := range jsonscan.Items(object) {
+		if key = text.Bare(key); found[key] != "" {
+			return nil, invalid("it has a key twice")
+		}
+		found[key] = value
+	}
+	return found, nil
+}
+
+// unwrap removes leading thoughts and a code fence. It never searches prose for
+// an object, which could be one that the judge quoted from the reply.
+func unwrap(answer string) string {
+	answer = text.Strip(answer)
+	if thoughts, ok := strings.CutPrefix(answer, "<think>"); ok {
+		_, answer, _ = strings.Cut(thoughts, "</think>")
+		answer = text.Strip(answer)
+	}
+	if fenced, ok := strings.CutPrefix(answer, "```"); ok && strings.HasSuffix(fenced, "```") {
+		return strings.TrimLeft(strings.TrimSuffix(fenced, "```"), "jsonJSON")
+	}
+	return answer
+}
+
+// escapeControls mends the raw line breaks that models leave in strings.
+func escapeControls(s string) string {
+	var out []byte
+	inString, escaped := false, false
+	for _, c := range []byte(s) {
+		if inString && c < ' ' {
+			out = fmt.Appendf(out, `\u%04x`, c)
+		} else {
+			out = append(out, c)
+		}
+		inString, escaped = inString != (c == '"' && !escaped), inString && c == '\\' && !escaped
+	}
+	return string(out)
+}
