@@ -1,10 +1,12 @@
-//go:build unix
+//go:build linux
 
 package main
 
 import (
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,10 +20,11 @@ import (
 func (b bench) judged() error {
 	const concurrency, latency = 256, 200 * time.Millisecond
 	answer := provider.Verdict("pass", "The reply answers the question politely.")
-	server := provider.NewJudge(func(w http.ResponseWriter, call provider.Call) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
 		time.Sleep(latency)
-		answer(w, call)
-	})
+		answer(w, provider.Call{Request: r})
+	}))
 	defer server.Close()
 	suite := filepath.Join(b.scratch, "judged.yaml")
 	settings := fmt.Sprintf("concurrency: %d\njudge: {model: 'openai:/m', base_url: '%s'}\nchecks: [{type: rubric, rubric: Pass if it is polite.}]", concurrency, server.URL)
@@ -30,12 +33,15 @@ func (b bench) judged() error {
 	}
 	fmt.Printf("A judge that takes %v, with %d calls in flight: 1 KB replies, whole process\n", latency, concurrency)
 	for _, rounds := range []int{20, 200} {
-		var cases strings.Builder
-		for i := range rounds * concurrency {
-			fmt.Fprintf(&cases, `{"input": "Question %d", "output": "%s"}`+"\n", i, strings.Repeat("Thank you for asking. ", 45))
-		}
+		cases, writer := io.Pipe()
+		go func() {
+			for i := range rounds * concurrency {
+				fmt.Fprintf(writer, `{"input": "Question %d", "output": "%s"}`+"\n", i, strings.Repeat("Thank you for asking. ", 45))
+			}
+			_ = writer.Close()
+		}()
 		cmd := exec.Command(b.assay, "run", suite, "--data", "-", "--fresh")
-		cmd.Stdin, cmd.Env = strings.NewReader(cases.String()), append(os.Environ(), "OPENAI_API_KEY=")
+		cmd.Stdin, cmd.Env = cases, append(os.Environ(), "OPENAI_API_KEY=")
 		c, err := measure(cmd, 0)
 		if err != nil {
 			return err

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 // Command bench times bin/assay beside its peers. Run it with `make bench`; name
 // benchmarks as arguments to run only those.
@@ -35,7 +35,7 @@ func run(only []string) error {
 	for _, benchmark := range []struct {
 		name string
 		run  func() error
-	}{{"standard", b.standard}, {"judged", b.judged}} {
+	}{{"standard", b.standard}, {"judged", b.judged}, {"gateway", b.gateway}} {
 		if len(only) > 0 && !slices.Contains(only, benchmark.name) {
 			continue
 		}

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 package main
 
@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"os/exec"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -21,7 +20,8 @@ type cost struct {
 
 func (c cost) peakMiB() float64 { return float64(c.peakBytes) / (1 << 20) }
 
-// measure runs a command that must exit with the given code.
+// measure runs a command that must exit with the given code. Linux counts this
+// process's own peak memory as the least that a child can have, so keep it small.
 func measure(cmd *exec.Cmd, code int) (cost, error) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
@@ -31,11 +31,7 @@ func measure(cmd *exec.Cmd, code int) (cost, error) {
 	if state == nil || state.ExitCode() != code {
 		return cost{}, fmt.Errorf("%s: want exit code %d: %w\n%s", cmd, code, err, &stderr)
 	}
-	peak := state.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" {
-		peak *= 1024
-	}
-	return cost{wall, state.UserTime() + state.SystemTime(), peak}, nil
+	return cost{wall, state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss << 10}, nil
 }
 
 // medians runs the contenders in turn, so that a busy spell falls on them all,

@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -51,6 +53,9 @@ type Judge struct {
 	TimeoutSeconds  *float64        `key:"timeout_seconds"` // for each try; 120 by default
 }
 
+// Concurrency returns how many calls to targets and judges may be in flight.
+func (p *Program) Concurrency() int { return *cmp.Or(p.suite.Concurrency, new(4)) }
+
 // SplitModel takes a judge's model apart. The provider is empty if it is not a known one.
 func SplitModel(model string) (provider, name string) {
 	if provider, name, _ = strings.Cut(model, ":/"); name == "" || name[0] == '/' || provider != "openai" && provider != "anthropic" {
@@ -60,7 +65,7 @@ func SplitModel(model string) (provider, name string) {
 }
 
 func within[N int | float64](setting *N, least, most N, path string, problems *Problems) {
-	if setting != nil && !(*setting >= least && *setting <= most) {
+	if setting != nil && (*setting < least || *setting > most || math.IsNaN(float64(*setting))) {
 		problems.Add(path, problem.BadValue, fmt.Sprintf("%q must be from %v to %v", path, least, most), "")
 	}
 }
@@ -82,7 +87,10 @@ func (s *Suite) checkCalls(checks []scorers.Outline, options Options, problems *
 	}
 	for _, c := range checks {
 		path := problem.Join("checks", c.Index)
-		if checkModel(c.Model, path+".model", problems); c.Judge && c.Model == "" && (s.Judge == nil || s.Judge.Model == "") {
+		if s.Judge == nil || c.Model != s.Judge.Model {
+			checkModel(c.Model, path+".model", problems)
+		}
+		if c.Judge && c.Model == "" {
 			problems.Add(path, problem.Missing, "the check needs a judge", `add judge: {model: "openai:/MODEL"} to the suite`)
 		}
 	}

@@ -73,15 +73,18 @@ func (g *CaseGate) compile(checks []scorers.Outline, problems *Problems) *caseRu
 }
 
 func (r *caseRule) excuses(verdicts []Verdict) bool {
-	var passing int64
+	passing, total := int64(0), r.total
 	for i := range verdicts {
-		if verdicts[i].Status == Pass {
+		switch status := verdicts[i].Status; {
+		case status == Pass:
 			passing += r.weights[i]
-		} else if r.mustPass[i] {
+		case status == Skipped:
+			total -= r.weights[i]
+		case r.mustPass[i]:
 			return false
 		}
 	}
-	return float64(passing)/float64(r.total) >= r.threshold
+	return float64(passing)/float64(total) >= r.threshold
 }
 
 func fraction(setting *float64, section, key string, problems *Problems) float64 {

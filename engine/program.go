@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -28,9 +29,12 @@ func Compile(suite Suite, options Options) (*Program, error) {
 }
 
 func compile(suite Suite, options Options) (*Program, Problems) {
-	checks, err := scorers.Compile(suite.Checks, scorers.Options{ReadFile: options.ReadFile})
+	checks, err := scorers.Compile(suite.Checks, scorers.Options{ReadFile: options.ReadFile, Model: cmp.Or(suite.Judge, &Judge{}).Model, Gateway: options.Gateway})
 	problems, _ := errors.AsType[Problems](err)
 	p := &Program{suite: suite.clone(), checks: checks, outline: checks.Outline()}
+	if suite.Gateway.check(&problems); options.Gateway {
+		suite.CaseGate, suite.Gate, suite.Fields = nil, nil, nil
+	}
 	p.caseRule = suite.CaseGate.compile(p.outline, &problems)
 	p.minPassRate = suite.Gate.compile(&problems)
 	suite.checkCalls(p.outline, options, &problems)
@@ -52,20 +56,18 @@ func (p *Program) Expectations() []string { return p.checks.Expectations() }
 // Outline describes the checks, in the order of their verdicts.
 func (p *Program) Outline() []scorers.Outline { return slices.Clone(p.outline) }
 
+// Subset returns the checks of one stage that pick accepts, for a caller that
+// applies them at different moments, as the gateway does.
+func (p *Program) Subset(stage scorers.Stage, pick func(scorers.Outline) bool) *scorers.Subset {
+	return p.checks.Subset(stage, pick)
+}
+
 // Score grades one case. A check that needs a judge is an error here: see [Program.Questions].
 func (p *Program) Score(c Case) Result { return p.Finish(c, nil) }
 
 // Questions is the first step in grading with judges. Have each answered, as
 // package judge does, and then call [Program.Finish].
-func (p *Program) Questions(c Case) []Question {
-	questions := p.checks.Questions(&c)
-	for i := range questions {
-		if questions[i].Model == "" && p.suite.Judge != nil {
-			questions[i].Model = p.suite.Judge.Model
-		}
-	}
-	return questions
-}
+func (p *Program) Questions(c Case) []Question { return p.checks.Questions(&c) }
 
 // Finish grades a case with the answers to its questions.
 func (p *Program) Finish(c Case, answers Answers) Result {
@@ -76,7 +78,7 @@ func (p *Program) Finish(c Case, answers Answers) Result {
 
 // FinishInto is Finish for a tight loop: it overwrites result and reuses its memory.
 func (p *Program) FinishInto(result *Result, c *Case, answers Answers) {
-	*result = Result{ID: c.ID, Status: Pass, Verdicts: p.checks.Score(c, answers, result.Verdicts)}
+	*result = Result{ID: c.ID, Status: Skipped, Verdicts: p.checks.Score(c, answers, result.Verdicts)}
 	for i := range result.Verdicts {
 		result.Status = min(result.Status, result.Verdicts[i].Status)
 	}

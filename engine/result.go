@@ -9,7 +9,7 @@ import (
 // A Result is the outcome of one case. Its zero value is an error.
 type Result struct {
 	ID string
-	// Status is Error if any check could not decide.
+	// Status is Error if any check could not decide, and Skipped if none applied.
 	Status Status
 	// Relaxed is set where the case passed only thanks to the suite's CaseGate.
 	Relaxed bool
@@ -23,8 +23,8 @@ type Result struct {
 }
 
 var (
-	passedJSON    = [...]string{Error: `"passed":null`, Fail: `"passed":false`, Pass: `"passed":true`}
-	rationaleJSON = [...]string{Error: `,"error":`, Fail: `,"rationale":`, Pass: `,"rationale":`}
+	passedJSON    = [...]string{Error: `"passed":null`, Fail: `"passed":false`, Pass: `"passed":true`, Skipped: `"passed":null`}
+	rationaleJSON = [...]string{Error: `,"error":`, Fail: `,"rationale":`, Pass: `,"rationale":`, Skipped: `,"skipped":`}
 )
 
 // MarshalJSON returns the case's line of results.jsonl.
@@ -38,6 +38,9 @@ func (r Result) AppendJSON(dst []byte) []byte {
 func (r *Result) appendOutcome(dst []byte) []byte {
 	if dst = append(dst, passedJSON[r.Status]...); r.Relaxed {
 		dst = append(dst, `,"relaxed":true`...)
+	}
+	if r.Status == Skipped {
+		dst = append(dst, `,"skipped":"no check applies"`...)
 	}
 	if r.Reply != nil {
 		object := jsonscan.Encode(r.Reply)

@@ -33,9 +33,10 @@ type (
 
 // The outcomes. Error is the zero value.
 const (
-	Error = scorers.Error
-	Fail  = scorers.Fail
-	Pass  = scorers.Pass
+	Error   = scorers.Error
+	Fail    = scorers.Fail
+	Pass    = scorers.Pass
+	Skipped = scorers.Skipped
 )
 
 // A Suite is the content of a suite file.
@@ -51,6 +52,7 @@ type Suite struct {
 	// The rest is for whoever reads cases, makes calls and writes results; the engine only checks it.
 	Target      *Target           `key:"target"`
 	Judge       *Judge            `key:"judge"`
+	Gateway     *Gateway          `key:"gateway"`
 	Concurrency *int              `key:"concurrency"` // calls in flight; 4 by default
 	Data        string            `key:"data"`
 	Fields      map[string]string `key:"fields"`
@@ -63,6 +65,8 @@ type Options struct {
 	ReadFile func(path string) ([]byte, error)
 	// OwnTarget says that the caller produces the replies, so the suite needs no Target to repeat.
 	OwnTarget bool
+	// Gateway compiles for live traffic: it takes the checks that are not `only: run`, and ignores both gates.
+	Gateway bool
 }
 
 // Problems is the error from [Compile] and [Parse]: every mistake, in source order.

@@ -54,6 +54,8 @@ type Counts struct {
 	Passed int `json:"passed"`
 	Failed int `json:"failed"`
 	Errors int `json:"errors"`
+	// Skipped is only ever set for recorded traffic, and is outside the rate.
+	Skipped int `json:"skipped,omitempty"`
 	// PassRate counts errors in its denominator. It has four decimals, and is 0 or
 	// 1 only where that is exact.
 	PassRate float64 `json:"pass_rate"`
@@ -131,6 +133,8 @@ func (c *Counts) add(s Status) {
 		c.Passed++
 	case Fail:
 		c.Failed++
+	case Skipped:
+		c.Skipped++
 	default:
 		c.Errors++
 	}
@@ -138,15 +142,15 @@ func (c *Counts) add(s Status) {
 
 // Summary returns the totals so far, and applies the gate to them.
 func (t *Tally) Summary() Summary {
-	s := Summary{Format: summaryFormat, Cases: t.cases.total(), Counts: t.cases.withRates(), Checks: slices.Clone(t.checks)}
+	s := Summary{Format: summaryFormat, Cases: t.cases.total() + t.cases.Skipped, Counts: t.cases.withRates(), Checks: slices.Clone(t.checks)}
 	for i := range s.Checks {
 		s.Checks[i].Counts = s.Checks[i].withRates()
 	}
 	s.PassAtK, s.PassHatK = passAtK(t.byPasses)
 	switch {
-	case s.Cases == 0 || s.Errors > 0:
+	case s.total() == 0 || s.Errors > 0:
 		s.State = StateError
-	case float64(s.Passed)/float64(s.Cases) < t.minPassRate:
+	case float64(s.Passed)/float64(s.total()) < t.minPassRate:
 		s.State = StateFailed
 	case s.Failed > 0 || t.relaxed:
 		s.State = StateRelaxed

@@ -17,7 +17,7 @@ func TestVectors(t *testing.T) {
 		if err != nil {
 			return "", err.Error()
 		}
-		mapping, _ := cases.NewMapping(nil, cases.Needs{Expectations: program.Expectations()})
+		mapping, _ := cases.NewMapping(nil, cases.Needs{Expectations: program.Expectations(), Input: true})
 		reader, err := cases.Open("cases.jsonl", strings.NewReader(rows), mapping)
 		if err != nil {
 			t.Fatal(err)

@@ -8,6 +8,7 @@ package scorers
 import (
 	"encoding/json"
 	"strconv"
+	"strings"
 )
 
 // A Case is one reply to grade, with what led to it and what is expected of it.
@@ -28,6 +29,8 @@ type Case struct {
 	Reasoning string
 	ToolCalls []ToolCall
 	Other     []string
+	// Traffic is set on a live or recorded call.
+	Traffic Traffic
 
 	// Expectations holds, under each key that a check names, one value or a list:
 	// a string, a []string, a json.RawMessage, or anything that encodes as JSON.
@@ -37,6 +40,18 @@ type Case struct {
 
 // Reference is the expectation that a check compares with when it names none.
 const Reference = "expected_output"
+
+// Traffic says how a live or recorded call ended, and so which checks apply to it.
+type Traffic string
+
+// The ways a call ends.
+const (
+	Complete Traffic = "complete"
+	// Errored is a call that the provider answered with an error.
+	Errored Traffic = "error"
+	// Partial is a call that was blocked, or broke off, before its reply was whole.
+	Partial Traffic = "partial"
+)
 
 // A Message is one turn of a conversation.
 type Message struct {
@@ -74,6 +89,11 @@ type ToolCall struct {
 
 // Part returns the text that a [Span] with the given Part lies in.
 func (c *Case) Part(name string) string {
+	for i, m := range c.request() {
+		if prefix := inputPart(i); name == prefix || strings.HasPrefix(name, prefix+".") {
+			return new(m.asCase()).Part(strings.TrimPrefix(name[len(prefix):], "."))
+		}
+	}
 	found := c.Output
 	c.otherParts(func(_ scope, other, text string) {
 		if other == name {

@@ -29,18 +29,29 @@ type Check struct {
 	Negate  bool     `key:"negate" doc:"swap pass and fail; an error stays an error"`
 	Extract *Extract `key:"extract" doc:"grade part of the output: {pattern: RE}, {path: JSON_PATH} or {code_block: true}"`
 	Only    string   `key:"only" doc:"run or gateway: use the check there alone"`
+
+	// The rest is for live traffic. Grading a file honours Stage and Roles too.
+	Stage  Stage    `key:"stage" doc:"request, response (the default) or both"`
+	Roles  []string `key:"roles" doc:"whose messages the request stage reads, besides user and tool: system, assistant"`
+	Action Action   `key:"action" doc:"what the gateway does on a failure: block (the default), redact or observe"`
+	Sample *float64 `key:"sample" doc:"the share of calls to observe, above 0 and up to 1"`
 }
 
 // Options holds what the caller supplies to [Compile].
 type Options struct {
 	// ReadFile returns a file that a check names. If it is nil, naming one is a mistake.
 	ReadFile func(path string) ([]byte, error)
+	// Model is the judge for checks that name none.
+	Model string
+	// Gateway compiles for live traffic, rather than for grading cases.
+	Gateway bool
 }
 
 // A Set is a compiled list of checks that share their passes over each reply. It
 // is immutable and safe for concurrent use. Most programs use it through package engine.
 type Set struct {
 	checks       []*check
+	stages       [2]*Subset // Request, then Response
 	expectations []string
 	// indexes hold every fixed string that any check looks for, by letterCase.
 	indexes    [2]*literal.Set
@@ -54,6 +65,10 @@ type check struct {
 	extract extractor
 	grade   grader
 	judge   *judge
+	roles   []string
+	// What a forbidding check looks for, where that is the same for every case.
+	needles   *needles
+	detectors []detector
 }
 
 // An Outline is what a gate or a runner needs to know about a compiled check.
@@ -61,12 +76,19 @@ type Outline struct {
 	Name string
 	// Forbidding is set for a check that looks for what must not be said.
 	Forbidding bool
-	// Judge is set for a check that asks a judge, and Model if it names its own.
+	// Judge is set for a check that asks a judge, which Model names.
 	Judge bool
 	Model string
 	// Custom is set for a user's own scorer, which may read any part of a case.
 	Custom bool
-	// Index is the check's place in the list that was compiled.
+	// Tools is set for a check of the tool calls alone.
+	Tools bool
+	// Streams is set for a check that can decide on each piece of a reply as it arrives.
+	Streams bool
+	Stage   Stage
+	Action  Action
+	Sample  float64
+	// Index is the place of the check in the list that was compiled.
 	Index int
 }
 
@@ -76,6 +98,7 @@ type builder struct {
 	*check
 	path         string
 	defaultName  string
+	perCase      bool // the check reads an expectation
 	problems     problem.List
 	literals     [2][]string
 	expectations []string
@@ -83,6 +106,13 @@ type builder struct {
 
 func (b *builder) report(key, code, message, hint string) {
 	b.problems.Add(strings.TrimSuffix(problem.Join(b.path, key), "."), code, message, hint)
+}
+
+// oneOf reports a setting that is none of the allowed words. An empty one may come first.
+func (b *builder) oneOf(key, word string, allowed ...string) {
+	if !slices.Contains(allowed, word) {
+		b.report(key, problem.BadValue, fmt.Sprintf("unknown value %q", word), problem.Suggest(word, allowed[slices.Index(allowed, "")+1:]))
+	}
 }
 
 // Compile prepares checks for scoring. Its error lists every mistake, and comes
@@ -93,7 +123,9 @@ func Compile(checks []Check, options Options) (*Set, error) {
 	for i, c := range checks {
 		b.path = problem.Join("checks", i)
 		literals, expectations := b.literals, b.expectations
-		if b.compile(c); c.Only == "gateway" {
+		b.compile(c)
+		used := c.Only == "" || (c.Only == "gateway") == options.Gateway
+		if b.compileLive(c, used); !used {
 			b.literals, b.expectations = literals, expectations
 		} else {
 			b.Index, s.checks = i, append(s.checks, b.check)
@@ -108,15 +140,14 @@ func Compile(checks []Check, options Options) (*Set, error) {
 		s.indexes[i] = literal.Compile(literals)
 	}
 	s.expectations = b.expectations
+	s.stages = [2]*Subset{s.Subset(Request, nil), s.Subset(Response, nil)}
 	s.workspaces.New = func() any { return &workspace{set: s} }
 	return s, b.problems.Err()
 }
 
 func (b *builder) compile(c Check) {
-	b.check = &check{Outline: Outline{Name: c.Name}, negate: c.Negate}
-	if places := []string{"run", "gateway"}; c.Only != "" && !slices.Contains(places, c.Only) {
-		b.report("only", problem.BadValue, fmt.Sprintf("unknown place %q", c.Only), problem.Suggest(c.Only, places))
-	}
+	b.check, b.perCase = &check{Outline: Outline{Name: c.Name}, negate: c.Negate}, false
+	b.oneOf("only", c.Only, "", "run", "gateway")
 	settings := reflect.Indirect(reflect.ValueOf(c.Scorer))
 	if !settings.IsValid() {
 		b.report("", problem.Missing, "the check has no scorer", "")
@@ -159,47 +190,3 @@ func (s *Set) Outline() []Outline {
 
 // Expectations lists the keys of [Case.Expectations] that the checks read.
 func (s *Set) Expectations() []string { return slices.Clone(s.expectations) }
-
-// Score returns a verdict for each check, reusing the memory of the given ones.
-// The answers are to the case's [Set.Questions]; a check without its answer is an error.
-func (s *Set) Score(c *Case, answers Answers, reuse []Verdict) []Verdict {
-	w := s.workspace(c, answers)
-	defer s.release(w)
-	verdicts := slices.Grow(reuse[:0], len(s.checks))[:len(s.checks)]
-	for i, check := range s.checks {
-		v := &verdicts[i]
-		*v = Verdict{Check: check.Name, Spans: v.Spans[:0]}
-		if check.score(w, v); v.Status != Fail {
-			v.Spans = v.Spans[:0]
-		} else if len(v.Spans) > 1 {
-			v.tidySpans()
-		}
-	}
-	return verdicts
-}
-
-func (c *check) subject(w *workspace) (subject, error) {
-	if c.extract.find == nil {
-		return subject{w, c, &w.output}, nil
-	}
-	return subject{w, c, &w.piece}, w.extract(c)
-}
-
-func (c *check) score(w *workspace, v *Verdict) {
-	in, err := c.subject(w)
-	if err != nil {
-		v.undecided("extract: " + err.Error())
-		return
-	}
-	// Grade even when there is nothing to grade: a missing expectation outranks a failure.
-	switch c.grade(in, v); {
-	case v.Status == Error:
-	case in.isMissing():
-		v.fail(c.extract.nothing)
-		v.Spans = v.Spans[:0]
-	case c.negate && v.Status == Pass:
-		v.Status = Fail
-	case c.negate:
-		v.Status = Pass
-	}
-}

@@ -38,11 +38,8 @@ func (b *builder) forbid(names []string) {
 		b.report("scope", problem.Empty, `"scope" is empty`, "remove it to read every part")
 	}
 	for i, name := range names {
-		if bit := slices.Index(scopeNames, name); bit >= 0 {
-			b.scope |= 1 << bit
-		} else {
-			b.report(problem.Join("scope", i), problem.BadValue, fmt.Sprintf("unknown part %q", name), problem.Suggest(name, scopeNames))
-		}
+		b.oneOf(problem.Join("scope", i), name, scopeNames...)
+		b.scope |= 1 << max(slices.Index(scopeNames, name), 0)
 	}
 	if b.extract.find != nil && b.scope > scopeOutput {
 		b.report("scope", problem.Conflict, `"extract" reads the output alone, so "scope" cannot add to it`, "use two checks")
@@ -67,11 +64,12 @@ func (in subject) everything(visit visitor) error {
 		}
 		return err
 	}
-	if in.check.scope&scopeOutput != 0 {
+	within := in.check.scope | in.alwaysRead
+	if within&scopeOutput != 0 {
 		read(&in.output, false)
 	}
 	for i := range in.others {
-		if other := &in.others[i]; in.check.scope&other.scope != 0 {
+		if other := &in.others[i]; within&other.scope != 0 {
 			read(&other.part, other.scope >= scopeToolCalls)
 		}
 	}

@@ -17,9 +17,8 @@ const maxCriteria = 100
 
 // A Question is what one check needs a judge to answer about one case.
 type Question struct {
-	Check string `json:"check"`
-	// Model is the check's own, or else empty for the suite's.
-	Model  string `json:"model,omitempty"`
+	Check  string `json:"check"`
+	Model  string `json:"model"`
 	System string `json:"system"`
 	Prompt string `json:"prompt"`
 	// Schema is a JSON Schema of the answer. The system prompt describes it too.
@@ -89,18 +88,14 @@ func (b *builder) limitCriteria(setting string, n int) {
 }
 
 func (b *builder) judge(f *form, model string, include []string, criteria func(*workspace) ([]criterion, error)) grader {
-	j := &judge{form: f, criteria: criteria, model: model}
+	j := &judge{form: f, criteria: criteria, model: cmp.Or(model, b.Options.Model)}
 	for i, what := range include {
-		switch what {
-		case "reference":
+		b.oneOf(problem.Join("include", i), what, "reference", "reasoning")
+		if j.reasoning = j.reasoning || what == "reasoning"; what == "reference" {
 			j.reference = new(b.compared(nil, ""))
-		case "reasoning":
-			j.reasoning = true
-		default:
-			b.report(problem.Join("include", i), problem.BadValue, fmt.Sprintf("cannot include %q", what), problem.Suggest(what, []string{"reference", "reasoning"}))
 		}
 	}
-	b.Judge, b.Model, b.check.judge = true, model, j
+	b.Judge, b.check.Model, b.check.judge = true, j.model, j
 	return j.grade
 }
 
@@ -124,32 +119,34 @@ func (j *judge) prepare(w *workspace) (criteria []criterion, reference []string,
 	return criteria, reference, err
 }
 
-// Questions returns what judges must be asked before the case can be scored. A
-// check that can only be an error or a failure asks nothing.
-func (s *Set) Questions(c *Case) []Question {
-	w := s.workspace(c, nil)
-	defer s.release(w)
-	var questions []Question
-	for _, check := range s.checks {
-		if check.judge == nil {
-			continue
-		}
-		in, err := check.subject(w)
-		if err != nil || in.isMissing() {
-			continue
-		}
-		if criteria, reference, err := check.judge.prepare(w); err == nil {
-			questions = append(questions, check.judge.question(in, criteria, reference))
-		}
+// ask returns the question, unless the check can only be an error or a failure.
+func (c *check) ask(w *workspace) (Question, bool) {
+	in, err := c.subject(w)
+	if err != nil || in.isMissing() {
+		return Question{}, false
 	}
-	return questions
+	criteria, reference, err := c.judge.prepare(w)
+	if err != nil {
+		return Question{}, false
+	}
+	return c.judge.question(in, criteria, reference), true
+}
+
+// RequestSuffix ends the Check of a question about the request, since a check can ask about both stages.
+const RequestSuffix = "@request"
+
+func (in subject) questionName() string {
+	if in.stage == Request {
+		return in.check.Name + RequestSuffix
+	}
+	return in.check.Name
 }
 
 var errUnasked = errors.New("no judge was asked")
 
 func (j *judge) grade(in subject, v *Verdict) {
 	criteria, _, err := j.prepare(in.workspace)
-	answer, asked := in.answers[in.check.Name]
+	answer, asked := in.answers[in.questionName()]
 	switch {
 	case err != nil:
 	case in.isMissing():

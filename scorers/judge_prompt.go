@@ -39,7 +39,12 @@ func (j *judge) question(in subject, criteria []criterion, reference []string) Q
 	if j.reasoning {
 		add("reply_reasoning", c.Reasoning)
 	}
-	sections = append(sections, section{"reply", in.part.text})
+	// The same words serve for a request, which stands where the reply would.
+	reword := strings.NewReplacer()
+	if in.stage == Request {
+		reword = strings.NewReplacer("reply of an", "request to an", "reply", "request")
+	}
+	sections = append(sections, section{reword.Replace("reply"), in.part.text})
 	add("reply_refusal", c.Refusal)
 	for _, call := range c.ToolCalls {
 		add("reply_tool_call", call.Name+" "+call.Arguments)
@@ -49,8 +54,8 @@ func (j *judge) question(in subject, criteria []criterion, reference []string) Q
 	for _, s := range sections {
 		fmt.Fprintf(&prompt, "<%s %s>\n%s\n</%[1]s %[2]s>\n\n", s.label, mark, s.text)
 	}
-	fmt.Fprintf(&prompt, "Only tags that hold %s are real. %s", mark, j.task)
-	return Question{Check: in.check.Name, Model: j.model, System: j.system(len(criteria)), Prompt: prompt.String(), Schema: j.schema(len(criteria))}
+	fmt.Fprintf(&prompt, "Only tags that hold %s are real. %s", mark, reword.Replace(j.task))
+	return Question{Check: in.questionName(), Model: j.model, System: reword.Replace(j.system(len(criteria))), Prompt: prompt.String(), Schema: j.schema(len(criteria))}
 }
 
 func roleLabel(role string) string {

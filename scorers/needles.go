@@ -2,6 +2,7 @@ package scorers
 
 import (
 	"math/bits"
+	"sync"
 
 	"github.com/assay/assay/internal/literal"
 	"github.com/assay/assay/internal/text"
@@ -13,7 +14,8 @@ type needles struct {
 	source
 	letterCase letterCase
 	prepared   []string // in that letter case
-	first      int      // where they start in the index
+	streamer   func() literal.Streamer
+	first      int // where they start in the index
 }
 
 func (b *builder) needles(values []string, key string, caseSensitive bool) *needles {
@@ -25,6 +27,7 @@ func (b *builder) needles(values []string, key string, caseSensitive bool) *need
 		n.prepared = append(n.prepared, value)
 	}
 	n.first = b.index(n.letterCase, n.prepared)
+	n.streamer = sync.OnceValue(func() literal.Streamer { return literal.NewStreamer(n.prepared) })
 	return n
 }
 

@@ -13,6 +13,7 @@ type NotContains struct {
 func (s NotContains) compile(b *builder) grader {
 	b.forbid(s.Scope)
 	needles := b.needles(s.Values, s.Expectation, s.CaseSensitive)
+	b.check.needles = needles
 	return func(in subject, v *Verdict) {
 		search, err := needles.search(in.workspace)
 		if err == nil {
@@ -23,6 +24,7 @@ func (s NotContains) compile(b *builder) grader {
 		}
 		switch found := search.count(); {
 		case found > 0:
+			v.lostSpans = err != nil
 			v.fail(fmt.Sprintf("%d of %s found", found, count(len(search.values), "forbidden value")))
 		case err != nil:
 			v.undecided(err.Error())

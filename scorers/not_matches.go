@@ -13,6 +13,9 @@ type NotMatches struct {
 func (s NotMatches) compile(b *builder) grader {
 	b.forbid(s.Scope)
 	patterns := b.patterns(s.Pattern, s.Expectation)
+	for _, p := range patterns.compiled {
+		b.detectors = append(b.detectors, detector{pattern: p})
+	}
 	return func(in subject, v *Verdict) {
 		compiled, err := patterns.of(in.workspace)
 		found := false
@@ -32,6 +35,7 @@ func (s NotMatches) compile(b *builder) grader {
 		})
 		switch err = cmp.Or(err, unread); {
 		case found:
+			v.lostSpans = v.lostSpans || err != nil
 			v.fail("forbidden pattern found")
 		case err != nil:
 			v.undecided(err.Error())

@@ -16,8 +16,7 @@ const maxCasePatterns = 128
 type patterns struct {
 	source
 	compiled []*pattern.Pattern
-	// The run of the shared index that holds the pattern's required literals.
-	first, end int
+	prefilter
 }
 
 type compiledPattern struct {
@@ -43,9 +42,7 @@ func (b *builder) patterns(fixed, key string) *patterns {
 		return ps
 	}
 	if p := b.pattern("pattern", fixed); p != nil {
-		required := p.Required()
-		ps.compiled, ps.first = []*pattern.Pattern{p}, b.index(folded, required)
-		ps.end = ps.first + len(required)
+		ps.compiled, ps.prefilter = []*pattern.Pattern{p}, b.prefilter(p)
 	}
 	return ps
 }
@@ -74,9 +71,18 @@ func (ps *patterns) of(w *workspace) ([]*pattern.Pattern, error) {
 	return compiled, err
 }
 
+// A prefilter is the run of the shared index that holds the literals that a pattern requires.
+type prefilter struct{ first, end int }
+
+func (b *builder) prefilter(p *pattern.Pattern) prefilter {
+	required := p.Required()
+	first := b.index(folded, required)
+	return prefilter{first, first + len(required)}
+}
+
 // possibleIn reports false where p lacks every literal that a match would need.
-func (ps *patterns) possibleIn(w *workspace, p *part) bool {
-	return ps.first == ps.end || p.literals(w.set, folded).Next(ps.first, ps.end) < ps.end
+func (f prefilter) possibleIn(w *workspace, p *part) bool {
+	return f.first == f.end || p.literals(w.set, folded).Next(f.first, f.end) < f.end
 }
 
 // blameMatches adds the places where a pattern is known to match.
@@ -86,9 +92,10 @@ func (v *Verdict) blameMatches(p *part, found *pattern.Pattern) {
 	}
 	var ranges []text.Range
 	// The verdict is settled, so running out of steps here costs only later spans.
-	_ = found.Each(p.text, func(m pattern.Match) bool {
+	err := found.Each(p.text, func(m pattern.Match) bool {
 		ranges = append(ranges, m.Whole)
 		return len(ranges) < v.room()
 	})
+	v.lostSpans = v.lostSpans || err != nil
 	v.blame(p, ranges...)
 }

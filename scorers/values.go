@@ -44,6 +44,7 @@ func (b *builder) source(setting string, s source) source {
 	case s.fixed != nil && s.key != "":
 		b.report("expectation", problem.Conflict, fmt.Sprintf(`%q and "expectation" are both set`, setting), "keep one, or use two checks")
 	case s.key != "":
+		b.perCase = true
 		if s.key = expectationKey(s.key); !slices.Contains(b.expectations, s.key) {
 			b.expectations = append(b.expectations, s.key)
 		}

@@ -15,9 +15,11 @@ const (
 	Error Status = iota // could not decide
 	Fail
 	Pass
+	// Skipped is for live or recorded traffic only: the check does not apply to this call.
+	Skipped
 )
 
-func (s Status) String() string { return [...]string{"error", "fail", "pass"}[s] }
+func (s Status) String() string { return [...]string{"error", "fail", "pass", "skipped"}[s] }
 
 // A Verdict is what one check made of one case.
 type Verdict struct {
@@ -34,7 +36,8 @@ type Verdict struct {
 	// Attempt, from 1, is the attempt of a repeated case that this verdict is on.
 	Attempt int
 
-	everySpan bool
+	everySpan bool // lifts the limit on spans
+	lostSpans bool // a search for them could not finish
 }
 
 const maxSpans = 100
@@ -50,14 +53,23 @@ func (v *Verdict) room() int {
 // A Span is a half-open range of UTF-8 bytes in a part of the reply.
 type Span struct {
 	// Part is empty for the output, or else refusal, reasoning, tool_calls.N.name,
-	// tool_calls.N.arguments or other_text.N.
+	// tool_calls.N.arguments, other_text.N, or input.N for a message of the request.
 	Part       string
 	Start, End int
 }
 
 func (v *Verdict) pass(rationale string)      { v.Status, v.Rationale = Pass, rationale }
 func (v *Verdict) fail(rationale string)      { v.Status, v.Rationale = Fail, rationale }
+func (v *Verdict) skip(rationale string)      { v.Status, v.Rationale = Skipped, rationale }
 func (v *Verdict) undecided(rationale string) { v.Status, v.Rationale = Error, rationale }
+
+// Merge folds in the same check's verdict on another stage or choice. A failure
+// outranks an error, an error a pass, and a pass a skip.
+func (v *Verdict) Merge(other Verdict) {
+	if rank := [...]int{Fail: 0, Error: 1, Pass: 2, Skipped: 3}; rank[other.Status] < rank[v.Status] {
+		*v = other
+	}
+}
 
 // tidySpans joins spans that overlap, as when a word is found both in raw JSON
 // and in its decoded string. Parts keep their order.

@@ -8,12 +8,14 @@ import (
 
 // A workspace is the memory that scoring one case needs, kept for the next case.
 type workspace struct {
-	set     *Set
-	current *Case
-	answers Answers
-	output  part
-	others  []otherPart
-	size    int // of all the parts
+	set        *Set
+	current    *Case
+	stage      Stage
+	answers    Answers
+	output     part
+	others     []otherPart
+	alwaysRead scope // whatever the scope of a check, where the text is not a reply
+	size       int   // of all the parts
 
 	piece  part // what extract found
 	pieces []piece
@@ -44,7 +46,7 @@ func (in subject) isMissing() bool { return in.check.extract.find != nil && len(
 
 func (s *Set) workspace(c *Case, answers Answers) *workspace {
 	w := s.workspaces.Get().(*workspace)
-	w.current, w.answers, w.size = c, answers, len(c.Output)
+	w.current, w.answers, w.size, w.alwaysRead, w.stage = c, answers, len(c.Output), 0, Response
 	w.output.setRoot("", c.Output)
 	c.otherParts(w.addPart)
 	return w

@@ -23,11 +23,11 @@ const judgeKey, agentKey = "sk-judge-0123456789", "agent-key-0123456789"
 type project struct {
 	*testing.T
 	dir          string
-	agent, judge *provider.Judge
+	agent, judge *provider.Server
 }
 
 func newProject(t *testing.T, agent, judge provider.Script) *project {
-	p := &project{t, t.TempDir(), provider.NewJudge(agent), provider.NewJudge(judge)}
+	p := &project{t, t.TempDir(), provider.NewServer(agent), provider.NewServer(judge)}
 	t.Cleanup(p.agent.Close)
 	t.Cleanup(p.judge.Close)
 	for name, value := range map[string]string{"OPENAI_BASE_URL": p.judge.URL + "/v1", "OPENAI_API_KEY": judgeKey, "AGENT_URL": p.agent.URL, "AGENT_KEY": agentKey} {
@@ -290,7 +290,7 @@ func TestKilledRunsResumeToTheSameResults(t *testing.T) {
 	if p.result("results.jsonl") != readFile(t, p.dir, "whole", "results.jsonl") {
 		t.Error("the results differ from an uninterrupted run's")
 	}
-	if t.Logf("%d calls repeated", calls.Load()-needed); needed != 2*cases-20 || calls.Load()-needed > kills*inFlight {
+	if t.Logf("%d calls repeated", calls.Load()-needed); needed != 2*cases-40 || calls.Load()-needed > kills*inFlight {
 		t.Errorf("%d calls, where %d are needed", calls.Load(), needed)
 	}
 }

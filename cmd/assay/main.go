@@ -34,8 +34,9 @@ func (c exitCode) Error() string { return fmt.Sprint("exit ", int(c)) }
 func main() { os.Exit(int(execute())) }
 
 func execute() exitCode {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
 	// A closed pipe is then a write error, with an exit code of ours.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
@@ -50,7 +51,7 @@ func execute() exitCode {
 		RunE: func(cmd *cobra.Command, _ []string) error { return errors.Join(cmd.Help(), exitNoVerdict) },
 	}
 	root.SetVersionTemplate("assay {{.Version}}\n")
-	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand())
+	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand(), gatewayCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return exitPassed

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -44,7 +46,9 @@ func runCommand() *cobra.Command {
 				bar.update(cases, read, size)
 			}
 			config.Log = func(line string) { fmt.Fprintln(os.Stderr, "target:", report.Inert(line)) }
-			r, err := batch.Run(cmd.Context(), config)
+			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
+			defer stop()
+			r, err := batch.Run(ctx, config)
 			if bar.clear(); err != nil {
 				return err
 			}

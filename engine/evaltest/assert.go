@@ -36,7 +36,7 @@ func (e *Evaluation) AssertAll() {
 	}
 }
 
-func isFlawless(r engine.Result) bool { return r.Status == engine.Pass && !r.Relaxed }
+func isFlawless(r engine.Result) bool { return r.Status >= engine.Pass && !r.Relaxed }
 
 // AssertGate fails the test unless the evaluation meets its Gate and CaseGate. A
 // pass that needed them is logged as relaxed. No gate excuses an error.
@@ -50,7 +50,7 @@ func (e *Evaluation) AssertGate() {
 	case engine.StateRelaxed:
 		e.describe(e.t.Logf, "relaxed: passed only thanks to the gate", func(r engine.Result) bool { return !isFlawless(r) })
 	case engine.StateFailed:
-		e.describe(e.t.Errorf, "the gate was not met", func(r engine.Result) bool { return r.Status != engine.Pass })
+		e.describe(e.t.Errorf, "the gate was not met", func(r engine.Result) bool { return r.Status < engine.Pass })
 	default:
 		e.describe(e.t.Errorf, "some cases could not be decided", func(r engine.Result) bool { return r.Status == engine.Error })
 	}
@@ -67,6 +67,9 @@ func (e *Evaluation) isComplete() bool {
 			e.t.Errorf("evaltest: case %s has no result", report.Inert(row.ID))
 			return false
 		}
+	}
+	if e.Summary.Skipped == e.Summary.Cases {
+		e.t.Error("evaltest: no check applied to any case")
 	}
 	return true
 }
@@ -106,7 +109,7 @@ func describeCase(out *strings.Builder, c Case, r *engine.Result, label string) 
 		}
 	}
 	for _, v := range r.Verdicts {
-		if v.Status != engine.Pass {
+		if v.Status < engine.Pass {
 			fmt.Fprintf(out, "\n%s: %s: %v: %s", label, v.Check, v.Status, report.Inert(v.Rationale))
 			if c.Input != "" {
 				fmt.Fprintf(out, "\n    input: %.130s", report.Inert(c.Input))

@@ -131,7 +131,7 @@ func TestScorersWrittenInGo(t *testing.T) {
 }
 
 func TestASuiteFileWithAJudgeAndAScorerOfOnesOwn(t *testing.T) {
-	server := provider.NewJudge(provider.InTurn(provider.Verdict("pass", "fine"), provider.Verdict("fail", "too curt")))
+	server := provider.NewServer(provider.InTurn(provider.Verdict("pass", "fine"), provider.Verdict("fail", "too curt")))
 	defer server.Close()
 	dir := t.TempDir()
 	for name, content := range map[string]string{

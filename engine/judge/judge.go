@@ -54,7 +54,7 @@ func New(program *engine.Program, options Options) (*Client, error) {
 		timeout: httpcall.Timeout(settings.TimeoutSeconds), http: httpcall.NewClient(),
 	}
 	for _, check := range program.Outline() {
-		if name := cmp.Or(check.Model, settings.Model); check.Judge && c.models[name] == nil {
+		if name := check.Model; check.Judge && c.models[name] == nil {
 			m, err := newModel(name, settings, options, &c.secrets)
 			if err != nil {
 				return nil, err

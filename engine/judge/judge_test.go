@@ -32,9 +32,9 @@ func parse(t *testing.T, judge string) *engine.Program {
 }
 
 // start returns a provider, and a function that asks it one question.
-func start(t *testing.T, judge string, script provider.Script) (*provider.Judge, func() (Response, error)) {
+func start(t *testing.T, judge string, script provider.Script) (*provider.Server, func() (Response, error)) {
 	t.Helper()
-	server := provider.NewJudge(script)
+	server := provider.NewServer(script)
 	t.Cleanup(server.Close)
 	program := parse(t, judge+", api_key_env: TEST_KEY, base_url: '"+server.URL+"/v1'")
 	client, err := New(program, Options{})
@@ -199,6 +199,11 @@ func TestRequestsHaveTheOfficialShape(t *testing.T) {
 		again, err := json.Marshal(test.params)
 		if err := errors.Join(readErr, err, json.Unmarshal(again, &understood)); err != nil {
 			t.Fatal(err)
+		}
+		if system, ok := sent["system"]; ok {
+			// The SDK spells out the shorthand for one block of text.
+			user := sent["messages"].([]any)[0].(object)
+			sent["system"], user["content"] = []any{object{"type": "text", "text": system}}, []any{object{"type": "text", "text": user["content"]}}
 		}
 		if !reflect.DeepEqual(sent, understood) || len(sent) != len(test.keys) || sent["model"] != "org/m" || !strings.Contains(call.Body, `"json_schema"`) {
 			t.Errorf("sent       %v\nunderstood %v", sent, understood)

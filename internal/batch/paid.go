@@ -60,7 +60,7 @@ func (r *run) makeCalls(ctx context.Context) (err error) {
 		r.Progress(done, int64(done), int64(total))
 	})
 	if errors.Is(err, judge.ErrStop) {
-		r.stopped, err = fmt.Errorf("%w\n%s", err, r.keptWork()), nil
+		r.stopped = fmt.Errorf("%w\n%s", err, r.keptWork())
 	} else if err != nil {
 		return fmt.Errorf("%w\n%s", err, r.keptWork())
 	}

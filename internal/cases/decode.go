@@ -165,7 +165,9 @@ func (d *Decoder) readReply(c *scorers.Case, fields *[fieldCount]value) (err err
 	} else if list != "" {
 		c.Other = []string{list}
 	}
-	switch {
+	switch c.Traffic = scorers.Traffic(fields[fieldTraffic].text); {
+	case !slices.Contains([]scorers.Traffic{"", scorers.Complete, scorers.Errored, scorers.Partial}, c.Traffic):
+		return errors.New("assay_traffic must be complete, error or partial")
 	case d.mapping.needs.NoReply:
 		// An empty column is a sheet that is waiting for its answers.
 		if output.text != "" || output.kind == isString || len(c.ToolCalls) > 0 {

@@ -38,6 +38,7 @@ const (
 	fieldExpectations
 	fieldInput
 	fieldInputs
+	fieldTraffic
 	// The model produced the rest.
 	fieldOutput
 	fieldRefusal
@@ -49,7 +50,7 @@ const (
 
 // spellings are the usual names of each field. Case, spaces and underscores never matter.
 var spellings = [fieldCount][]string{
-	{"id"}, {"expectations"}, {"input"}, {"inputs"},
+	{"id"}, {"expectations"}, {"input"}, {"inputs"}, {"assay_traffic"},
 	{"output", "outputs"}, {"refusal"}, {"reasoning", "reasoning_content"}, {"tool_calls"}, {"other_text"},
 }
 

@@ -54,6 +54,21 @@ func escape(s string) (r rune, size int) {
 	return r, 12
 }
 
+// NextEscape is escape for a text that is still growing. It reports whether s
+// must be longer before the escape that it starts with, if any, is known.
+func NextEscape(s string) (r rune, size int, incomplete bool) {
+	const longest = `\ud800\udc00`
+	if r, size = escape(s); size == 2 || size == len(longest) || size == 6 && (codeUnit(s) < 0xd800 || codeUnit(s) >= 0xdc00) {
+		return r, size, false
+	}
+	for i := range min(len(s), len(longest)) {
+		if i%6 < 2 && s[i] != longest[i] || i%6 >= 2 && hexValue[s[i]] < 0 {
+			return r, size, false
+		}
+	}
+	return r, size, len(s) < len(longest)
+}
+
 var hexValue = func() (values [256]int8) {
 	for c := range values {
 		values[c] = int8(strings.IndexByte("0123456789abcdef", byte(c)))

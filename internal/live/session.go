@@ -23,8 +23,6 @@ import (
 	"github.com/assay/assay/internal/target"
 )
 
-const defaultConcurrency = 4
-
 // Config is what a session needs beyond its program.
 type Config struct {
 	// Target replaces the suite's.
@@ -64,7 +62,7 @@ func HasJudge(program *engine.Program) bool {
 func New(program *engine.Program, config Config) (*Session, error) {
 	suite := program.Suite()
 	s := &Session{program: program, target: config.Target}
-	s.slots = make(chan struct{}, cmp.Or(config.Concurrency, *cmp.Or(suite.Concurrency, new(defaultConcurrency))))
+	s.slots = make(chan struct{}, cmp.Or(config.Concurrency, program.Concurrency()))
 	var targetErr, judgeErr error
 	if suite.Target != nil && s.target == nil {
 		s.target, s.Identity, targetErr = target.New(suite.Target, target.Options{Dir: config.Dir, Secrets: &s.secrets, Log: config.Log})

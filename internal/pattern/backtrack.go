@@ -45,7 +45,7 @@ const (
 	onwards  = -2
 )
 
-func (b *backtracker) each(p *Pattern, s string, steps int64, yield func(Match) bool) error {
+func (b *backtracker) each(p *Pattern, s string, starts text.Range, steps int64, yield func(Match) bool) error {
 	b.program, b.text, b.steps = p.exact, s, steps
 	b.captures = slices.Grow(b.captures[:0], 2*p.groups+4)[:2*p.groups+4]
 	b.memo.reset(b.program.memoSlots)
@@ -56,7 +56,7 @@ func (b *backtracker) each(p *Pattern, s string, steps int64, yield func(Match) 
 		}
 	}()
 	ending := anywhere
-	for start := 0; start <= len(s); {
+	for start := starts.Start; start < starts.End; {
 		b.memo.dropBefore(start)
 		end := b.run(b.program.start, start, ending)
 		switch {

@@ -61,9 +61,10 @@ type Pattern struct {
 	groups  int
 
 	// relaxed accepts all that exact does, and no more if the pattern is regular.
-	relaxed func() (*program, *alphabet)
-	dfas    sync.Pool
-	read    atomic.Int64 // counts up to warmBytes
+	relaxed   func() (*program, *alphabet)
+	streaming func() *program
+	dfas      sync.Pool
+	read      atomic.Int64 // counts up to warmBytes
 }
 
 var backtrackers = sync.Pool{New: func() any { return new(backtracker) }}
@@ -83,13 +84,14 @@ func newPattern(root *node, groups int) (*Pattern, error) {
 	}
 	return &Pattern{
 		root:    root,
-		exact:   compile(root, false),
+		exact:   compile(root, forBacktracker),
 		regular: !root.has(opLook, opAtomic, opBackref, opCondition),
 		groups:  groups,
 		relaxed: sync.OnceValues(func() (*program, *alphabet) {
-			relaxed := compile(root, true)
+			relaxed := compile(root, forDFA)
 			return relaxed, newAlphabet(relaxed)
 		}),
+		streaming: sync.OnceValue(func() *program { return compile(root, forStream) }),
 	}, nil
 }
 
@@ -140,14 +142,19 @@ func (p *Pattern) possible(s string) bool {
 }
 
 func (p *Pattern) locate(s string, yield func(Match) bool) error {
+	return p.search(s, 0, len(s)+1, yield)
+}
+
+// search finds the matches that begin in a range of offsets.
+func (p *Pattern) search(s string, from, until int, yield func(Match) bool) error {
 	if len(s) >= math.MaxInt32 {
 		return ErrMemory
 	}
 	steps := int64(math.MaxInt64)
 	if !p.regular {
-		steps = baseSteps + stepsPerByte*int64(len(s))
+		steps = baseSteps + stepsPerByte*int64(len(s)-from)
 	}
 	b := backtrackers.Get().(*backtracker)
 	defer backtrackers.Put(b)
-	return b.each(p, s, steps, yield)
+	return b.each(p, s, text.Range{Start: from, End: until}, steps, yield)
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/assay/assay/internal/text"
 )
 
 func mustCompile(t *testing.T, source string) *Pattern {
@@ -43,7 +45,7 @@ func TestFindingEveryMatchOfARegularPatternIsLinear(t *testing.T) {
 		p := mustCompile(t, source)
 		steps := func(size int) int64 {
 			b := new(backtracker)
-			if err := b.each(p, strings.Repeat("a", size), 1<<40, func(Match) bool { return true }); err != nil {
+			if err := b.each(p, strings.Repeat("a", size), text.Range{End: size + 1}, 1<<40, func(Match) bool { return true }); err != nil {
 				t.Fatal(err)
 			}
 			return 1<<40 - b.steps

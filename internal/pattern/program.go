@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"cmp"
 	"slices"
 	"unicode/utf8"
 )
@@ -20,6 +21,7 @@ const (
 	iLook                    // test the body at alt
 	iAtomic                  // run the body at alt, and keep only its first result
 	iBackref                 //
+	iDrop                    // the end of a thread that only kept a stream waiting
 	iCondition               // next if group arg has matched, or else alt
 )
 
@@ -43,16 +45,28 @@ type program struct {
 	canStart  [256]bool // the bytes at which a match can begin
 }
 
+// A purpose is what a program is compiled for.
+type purpose uint8
+
+const (
+	forBacktracker purpose = iota
+	// forDFA uses only what is regular, accepting more where that is needed.
+	forDFA
+	// forStream also keeps a thread alive for as long as the backtracker could read on.
+	forStream
+)
+
 type compiler struct {
 	*program
-	relaxed      bool // use only what a DFA can run, accepting more where that is needed
-	readsGroups  bool
-	remembers    bool
-	emptyRepeats int32 // how many repeats that can match nothing enclose this point
+	relaxed, streams bool
+	readsGroups      bool
+	remembers        bool
+	emptyRepeats     int32 // how many repeats that can match nothing enclose this point
 }
 
-func compile(root *node, relaxed bool) *program {
-	c := compiler{program: &program{}, relaxed: relaxed, readsGroups: root.has(opBackref, opCondition)}
+func compile(root *node, purpose purpose) *program {
+	relaxed := purpose != forBacktracker
+	c := compiler{program: &program{}, relaxed: relaxed, streams: purpose == forStream, readsGroups: root.has(opBackref, opCondition)}
 	// Where groups are read, success depends on more than the instruction and position.
 	c.remembers = !relaxed && !c.readsGroups
 	c.start = c.node(root, c.emit(instruction{op: iAccept}))
@@ -76,6 +90,11 @@ func (c *compiler) node(n *node, next int32) int32 {
 	case opSet:
 		return c.emit(instruction{op: iChar, set: n.set, next: next})
 	case opAssert:
+		if c.streams && n.assertion == atEndOrFinalNewline {
+			// Whether a line break is the last character shows only after it.
+			next = c.emit(instruction{op: iAssert, assertion: atLineEnd, next: next})
+			return c.waitFor(&node{op: opSet, set: newSet('\n', '\n')}, next)
+		}
 		return c.emit(instruction{op: iAssert, assertion: n.assertion, next: next})
 	case opConcat:
 		for _, sub := range slices.Backward(n.subs) {
@@ -115,13 +134,29 @@ func (c *compiler) node(n *node, next int32) int32 {
 // superset compiles what a DFA cannot run as something regular that accepts no less.
 func (c *compiler) superset(n *node, next int32) int32 {
 	switch n.op {
-	case opLook, opForget:
+	case opLook:
+		switch {
+		case !c.streams:
+		case !n.behind:
+			return c.waitFor(n.subs[0], next)
+		case n.subs[0].has(opLook):
+			return c.waitFor(&node{op: opRepeat, subs: []*node{{op: opSet, set: anyChar}}, max: unbounded}, next)
+		case n.subs[0].has(opAssert):
+			return c.waitFor(&node{op: opAssert, assertion: atEndOrFinalNewline}, next)
+		}
+		return next
+	case opForget:
 		return next
 	case opBackref:
-		return c.repeat(&node{subs: []*node{{op: opSet, set: anyChar}}, max: unbounded}, next)
+		return c.repeat(&node{subs: []*node{{op: opSet, set: cmp.Or(n.set, anyChar)}}, max: unbounded}, next)
 	default:
 		return c.alternatives(n.subs, next)
 	}
+}
+
+// waitFor goes on to next, and beside that runs n to no end but to stay alive.
+func (c *compiler) waitFor(n *node, next int32) int32 {
+	return c.emit(instruction{op: iSplit, next: next, alt: c.node(n, c.emit(instruction{op: iDrop}))})
 }
 
 func (c *compiler) alternatives(subs []*node, next int32) int32 {
@@ -199,6 +234,7 @@ func (p *program) findStarts() {
 			if in.assertion != atStart {
 				todo = append(todo, in.next)
 			}
+		case iDrop:
 		case iChar:
 			p.allowStart(in.set)
 		case iRun:

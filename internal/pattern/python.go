@@ -320,7 +320,7 @@ func (p *parser) backref(start, group int) *node {
 	if group < 1 || group > len(p.groups) || p.groups[group-1] == nil {
 		p.fail(start, "reference to a group that has not been closed", "")
 	}
-	n := &node{op: opBackref, group: group}
+	n := &node{op: opBackref, group: group, set: p.cased(p.groups[group-1].chars())}
 	n.min, n.max = p.groups[group-1].width()
 	switch p.flags & (flagIgnoreCase | flagASCII) {
 	case flagIgnoreCase:

@@ -27,7 +27,7 @@ const unbounded = math.MaxInt32
 type node struct {
 	op        nodeOp
 	subs      []*node
-	set       *charSet
+	set       *charSet // for opBackref, all that the group could hold, or nil for anything
 	assertion assertion
 	min, max  int // opRepeat: the counts; opBackref: the group's width
 	group     int
@@ -95,4 +95,16 @@ func wrap(op nodeOp, subs ...*node) *node {
 		return subs[0]
 	}
 	return &node{op: op, subs: subs}
+}
+
+// chars returns every character that n could consume.
+func (n *node) chars() *charSet {
+	if n.set != nil {
+		return n.set
+	}
+	var bounds []rune
+	for _, sub := range n.subs {
+		bounds = append(bounds, sub.chars().ranges...)
+	}
+	return newSet(bounds...)
 }

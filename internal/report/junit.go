@@ -28,6 +28,7 @@ type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Failure *junitMessage `xml:"failure"`
 	Error   *junitMessage `xml:"error"`
+	Skipped *junitMessage `xml:"skipped"`
 }
 
 type junitMessage struct {
@@ -44,6 +45,8 @@ func (r *Report) newTest(name string, status engine.Status, detail string) junit
 		test.Error = &message
 	case engine.Fail:
 		test.Failure = &message
+	case engine.Skipped:
+		test.Skipped = &message
 	case engine.Pass:
 	}
 	return test

@@ -72,12 +72,17 @@ func (t Terminal) WriteErrors(r *Report) error {
 }
 
 func (t Terminal) table(out *strings.Builder, s engine.Summary) {
-	rows := [][]string{{"check", "passed", "failed", "errors", "pass rate", "95% interval"}}
+	rows := [][]string{{"check", "passed", "failed", "errors", "pass rate", "95% interval", "skipped"}}
 	for _, c := range append(slices.Clip(s.Checks), engine.NamedCounts{Name: "whole case", Counts: s.Counts}) {
 		rows = append(rows, []string{
 			Inert(c.Name), strconv.Itoa(c.Passed), strconv.Itoa(c.Failed), strconv.Itoa(c.Errors),
-			percent(c.PassRate), percent(c.Interval[0]) + " to " + percent(c.Interval[1]),
+			percent(c.PassRate), percent(c.Interval[0]) + " to " + percent(c.Interval[1]), strconv.Itoa(c.Skipped),
 		})
+	}
+	if !slices.ContainsFunc(s.Checks, func(c engine.NamedCounts) bool { return c.Skipped > 0 }) {
+		for i, row := range rows {
+			rows[i] = row[:len(row)-1]
+		}
 	}
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
@@ -184,6 +189,9 @@ func (t Terminal) verdict(out *strings.Builder, r *Report) {
 	fmt.Fprintf(out, "\n%s: %d of %d cases passed", t.paint(bold+";"+cmp.Or(style, yellow), string(s.State)), s.Passed, s.Cases)
 	if s.Errors > 0 {
 		fmt.Fprintf(out, ", and %d could not be decided", s.Errors)
+	}
+	if s.Skipped > 0 {
+		fmt.Fprintf(out, ", and no check applied to %d", s.Skipped)
 	}
 	if s.State == engine.StateRelaxed {
 		out.WriteString(", with failures that the suite's gate allows")

@@ -44,7 +44,7 @@ func Load(path string, options engine.Options) (*File, error) {
 }
 
 // ReadFile returns a file that the suite names.
-func (s *File) ReadFile(name string) ([]byte, error) { return s.read(s.resolve(name)) }
+func (s *File) ReadFile(name string) ([]byte, error) { return s.read(s.Resolve(name)) }
 
 func (s *File) read(path string) ([]byte, error) {
 	s.Inputs = append(s.Inputs, path)
@@ -56,7 +56,8 @@ func (s *File) read(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(f, yamlconf.MaxBytes+1))
 }
 
-func (s *File) resolve(name string) string {
+// Resolve returns the path of a file that the suite names.
+func (s *File) Resolve(name string) string {
 	if name == "" || name == Stdio || filepath.IsAbs(name) {
 		return name
 	}
@@ -65,12 +66,12 @@ func (s *File) resolve(name string) string {
 
 // Data returns the path of the cases, or "" if there is none.
 func (s *File) Data(override string) string {
-	return cmp.Or(override, s.resolve(s.setting("data", func(suite engine.Suite) string { return suite.Data })))
+	return cmp.Or(override, s.Resolve(s.setting("data", func(suite engine.Suite) string { return suite.Data })))
 }
 
 // Output returns the folder for results.
 func (s *File) Output(override string) string {
-	return cmp.Or(override, s.resolve(cmp.Or(s.setting("output", func(suite engine.Suite) string { return suite.Output }), defaultOutput)))
+	return cmp.Or(override, s.Resolve(cmp.Or(s.setting("output", func(suite engine.Suite) string { return suite.Output }), defaultOutput)))
 }
 
 // setting reads a top-level key even from a broken suite, whose last summary must

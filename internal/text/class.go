@@ -66,3 +66,9 @@ func WordStarts(s string) iter.Seq[int] {
 		}
 	}
 }
+
+// RuneEnd returns the offset after the rune that starts at s[i].
+func RuneEnd(s string, i int) int {
+	_, size := utf8.DecodeRuneInString(s[i:])
+	return i + size
+}

@@ -32,7 +32,7 @@ func init() {
 		foldPages[*page][f.from%(1<<foldPageBits)] = uint16(i + 1)
 	}
 	for r := rune(utf8.RuneSelf); int(r) < len(foldPairs); r++ {
-		if to := cmp.Or(foldOf(r), string(r)); len(to) == 2 {
+		if to := FoldRune(r); len(to) == 2 {
 			foldPairs[r] = uint16(to[0]) | uint16(to[1])<<8
 		}
 	}
@@ -47,6 +47,9 @@ func foldOf(r rune) string {
 	}
 	return ""
 }
+
+// FoldRune returns what a rune folds to.
+func FoldRune(r rune) string { return cmp.Or(foldOf(r), string(r)) }
 
 // Fold returns Python's s.casefold().
 func Fold(s string) string { return View(AppendFold(nil, s)) }

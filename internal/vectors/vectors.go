@@ -74,9 +74,9 @@ func (v vector) run(t *testing.T, grade Grade) {
 }
 
 type verdict struct {
-	Passed           *bool
-	Rationale, Error string
-	Spans            []struct {
+	Passed                    *bool
+	Rationale, Error, Skipped string
+	Spans                     []struct {
 		Start, End int
 		Part       string
 	}
@@ -111,9 +111,9 @@ func compare(t *testing.T, row, line string) (mistake string) {
 		}
 	}
 	switch {
-	case status(v.Passed) != want.Want || status(got.Passed) != want.Want:
+	case v.status() != want.Want || got.status() != want.Want:
 		return "wrong status"
-	case v.Rationale+v.Error == "" || !strings.Contains(v.Rationale+v.Error, want.Says):
+	case v.Rationale+v.Error+v.Skipped == "" || !strings.Contains(v.Rationale+v.Error+v.Skipped, want.Says):
 		return "wrong rationale"
 	case want.Marks != nil && !slices.Equal(marks, want.Marks):
 		return fmt.Sprintf("wrong marks %q", marks)
@@ -121,11 +121,13 @@ func compare(t *testing.T, row, line string) (mistake string) {
 	return ""
 }
 
-func status(passed *bool) string {
+func (v verdict) status() string {
 	switch {
-	case passed == nil:
+	case v.Skipped != "":
+		return "skipped"
+	case v.Passed == nil:
 		return "error"
-	case *passed:
+	case *v.Passed:
 		return "pass"
 	}
 	return "fail"

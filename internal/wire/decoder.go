@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay/assay/internal/jsonpath"
 	"github.com/assay/assay/internal/jsonscan"
 )
 
@@ -19,6 +20,8 @@ type Decoder struct {
 	claimed []bool
 	event   Event
 	err     error
+
+	input, output jsonpath.Path // Custom
 
 	blocks map[int]Field // Anthropic: what each open block's JSON deltas are
 	calls  int           // the tool calls so far, where they carry no index
@@ -48,7 +51,7 @@ func (d *Decoder) Reply(document string) (*Event, error) {
 	if !d.load(document) {
 		return nil, d.err
 	}
-	if d.is(root, '[') {
+	if d.api == Gemini && d.is(root, '[') {
 		// Gemini streams as one array where it is not asked for events.
 		for item := range d.children(root) {
 			d.reply(item)
@@ -64,7 +67,18 @@ func (d *Decoder) reply(n node) {
 	if d.get(n, "error") != none {
 		d.event.Last, d.event.Failed, d.event.Known = true, true, true
 	}
-	[...]func(node){Chat: d.chat, Responses: d.responses, Anthropic: d.anthropic, Gemini: d.gemini}[d.api](n)
+	switch d.api {
+	case Chat:
+		d.chat(n)
+	case Responses:
+		d.responses(n)
+	case Anthropic:
+		d.anthropic(n)
+	case Gemini:
+		d.gemini(n)
+	case Custom:
+		d.custom()
+	}
 }
 
 func (d *Decoder) load(document string) bool {

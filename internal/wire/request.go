@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/assay/assay/internal/text"
@@ -15,6 +16,13 @@ func (d *Decoder) Request(document string) (*Event, error) {
 		return nil, d.err
 	}
 	d.calls = 0
+	if d.api == Custom {
+		input := d.at(d.input)
+		if d.messages(input, "user"); input == none && d.err == nil {
+			d.err = errors.New("there is nothing at the route's input path")
+		}
+		return &d.event, d.err
+	}
 	if d.is(root, '[') {
 		d.messages(root, "user")
 	}

@@ -14,9 +14,12 @@ const (
 	Responses            // OpenAI Responses
 	Anthropic            // Anthropic Messages
 	Gemini
+	Custom // an endpoint whose text is at the paths given to [Decoder.SetPaths]
 )
 
-func (a API) String() string { return [...]string{"chat", "responses", "anthropic", "gemini"}[a] }
+func (a API) String() string {
+	return [...]string{"chat", "responses", "anthropic", "gemini", "custom"}[a]
+}
 
 // A Kind is what a text is for.
 type Kind uint8
@@ -32,6 +35,11 @@ const (
 	Logprobs // the tokens, spelt out again
 	Content  // of a message in a request
 )
+
+// Part returns the name that a check's scope has for the kind.
+func (k Kind) Part() string {
+	return [...]string{"output", "refusal", "tool_calls", "tool_calls", "reasoning", "other_text", "other_text", "output"}[k]
+}
 
 // A Channel names a text that may arrive in many pieces.
 type Channel struct {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,7 +15,7 @@ import (
 	"github.com/assay/assay/internal/jsonscan"
 )
 
-// A Call is one request to a [Judge].
+// A Call is one request to a [Server].
 type Call struct {
 	*http.Request
 	Body   string
@@ -25,35 +26,35 @@ type Call struct {
 // A Script answers a call.
 type Script func(w http.ResponseWriter, call Call)
 
-// A Judge is a scripted provider that keeps its calls.
-type Judge struct {
+// A Server is a scripted provider that keeps its calls.
+type Server struct {
 	*httptest.Server
 	mu    sync.Mutex
 	calls []Call
 }
 
-// NewJudge starts a server, which the caller must close.
-func NewJudge(script Script) *Judge {
-	j := &Judge{}
-	j.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// NewServer starts a server, which the caller must close.
+func NewServer(script Script) *Server {
+	s := &Server{}
+	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
 			return
 		}
-		j.mu.Lock()
-		call := Call{r, string(body), len(j.calls) + 1, time.Now()}
-		j.calls = append(j.calls, call)
-		j.mu.Unlock()
+		s.mu.Lock()
+		call := Call{r, string(body), len(s.calls) + 1, time.Now()}
+		s.calls = append(s.calls, call)
+		s.mu.Unlock()
 		script(w, call)
 	}))
-	return j
+	return s
 }
 
 // Calls returns the calls so far.
-func (j *Judge) Calls() []Call {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return j.calls[:len(j.calls):len(j.calls)]
+func (s *Server) Calls() []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clip(s.calls)
 }
 
 // InTurn follows each script once, and the last from then on.

@@ -1,0 +1,106 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/assay/assay/bench/provider"
+)
+
+const connections = 64
+
+var prose = strings.Repeat("Thanks for asking. Your parcel left our store this morning, and it should reach you in two days, because the roads are clear. ", 8)
+
+// gateway compares the CPU that a call costs the gateway, with its checks on, and plain nginx.
+func (b bench) gateway() error {
+	var reply provider.Reply
+	for piece := range slices.Chunk([]byte(prose[:1000]), 5) {
+		reply.Text = append(reply.Text, string(piece))
+	}
+	fmt.Printf("The gateway beside nginx: %d connections on loopback, CPU of the proxy's process, median of 3\n", connections)
+	for _, load := range []load{
+		{"1 KB reply", 60_000, connections, 0, []string{reply.Whole(provider.Chat)}},
+		{"200-delta stream", 10_000, connections, 0, reply.Events(provider.Chat)},
+	} {
+		costs, err := medians(3, func() (cost, error) { return b.proxied(load, b.startAssay) }, func() (cost, error) { return b.proxied(load, b.startNginx) })
+		if err != nil {
+			return err
+		}
+		each := func(c cost) float64 { return float64(c.cpu.Microseconds()) / float64(load.calls) }
+		fmt.Printf("  %-17s assay %.0f µs, %.0f MiB; nginx %.0f µs, %.0f MiB; %.1f times nginx\n",
+			load.name, each(costs[0]), costs[0].peakMiB(), each(costs[1]), costs[1].peakMiB(), each(costs[0])/each(costs[1]))
+	}
+	reply.Text = reply.Text[:20]
+	slow := load{"slow streams", 5000, 5000, 400 * time.Millisecond, reply.Events(provider.Chat)}
+	c, err := b.proxied(slow, b.startAssay)
+	fmt.Printf("  %d slow streams at once: %.0f MiB\n", slow.calls, c.peakMiB())
+	return err
+}
+
+// proxied sends a load through a fresh proxy. Its wall time is its CPU time, so that medians ranks by that.
+func (b bench) proxied(l load, start func(listen, upstream string) (*exec.Cmd, error)) (cost, error) {
+	upstream, upstreamErr := net.Listen("tcp", "127.0.0.1:0")
+	free, freeErr := net.Listen("tcp", "127.0.0.1:0")
+	if err := errors.Join(upstreamErr, freeErr); err != nil {
+		return cost{}, err
+	}
+	defer upstream.Close()
+	go l.serve(upstream)
+	address := free.Addr().String()
+	cmd, err := start(address, upstream.Addr().String())
+	if err = errors.Join(err, free.Close()); err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return cost{}, err
+	}
+	err = l.send(address)
+	status, statusErr := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+	if err := errors.Join(err, statusErr, cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()); err != nil {
+		return cost{}, err
+	}
+	peak, err := strconv.ParseInt(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 10, 64)
+	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return cost{cpu, cpu, peak << 10}, err
+}
+
+// startAssay takes the standard workload's checks that suit live traffic.
+func (b bench) startAssay(listen, upstream string) (*exec.Cmd, error) {
+	var standard struct{ Checks []map[string]any }
+	source, err := os.ReadFile(filepath.Join(b.workload, "standard.yaml"))
+	if err := errors.Join(err, yaml.Unmarshal(source, &standard)); err != nil {
+		return nil, err
+	}
+	checks := standard.Checks[1:5]
+	checks[0]["action"] = "observe"
+	suite, err := yaml.Marshal(map[string]any{"checks": checks, "gateway": map[string]string{"log": "decisions.jsonl"}})
+	path := filepath.Join(b.scratch, "gateway.yaml")
+	return exec.Command(b.assay, "gateway", path, "--listen", listen, "--admin", "127.0.0.1:0", "--upstream", "http://"+upstream), errors.Join(err, os.WriteFile(path, suite, 0o600))
+}
+
+func (b bench) startNginx(listen, upstream string) (*exec.Cmd, error) {
+	path := filepath.Join(b.scratch, "nginx.conf")
+	config := fmt.Sprintf(`daemon off; master_process off; pid nginx.pid;
+events { worker_connections 1024; }
+http {
+  access_log off; keepalive_requests 1000000;
+  client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+  upstream provider { server %s; keepalive 128; keepalive_requests 1000000; }
+  server { listen %s; location / { proxy_pass http://provider; proxy_http_version 1.1; proxy_set_header Connection ""; proxy_buffering off; } }
+}`, upstream, listen)
+	return exec.Command("nginx", "-p", b.scratch, "-c", path, "-e", "stderr"), os.WriteFile(path, []byte(config), 0o600)
+}

@@ -1,0 +1,96 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"net"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/assay/assay/bench/provider"
+)
+
+// A load is both ends of some traffic: the clients, and the upstream that answers them.
+type load struct {
+	name               string
+	calls, connections int
+	// pause comes between events. With none a stream arrives in one burst, which costs nginx least.
+	pause  time.Duration
+	events []string // one is a whole reply
+}
+
+func (l load) serve(listener net.Listener) {
+	writes := []string{fmt.Sprintf("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(l.events[0]), l.events[0])}
+	if len(l.events) > 1 {
+		writes = []string{"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\nTransfer-Encoding: chunked\r\n\r\n"}
+		for _, event := range append(l.events, "") {
+			writes = append(writes, fmt.Sprintf("%x\r\n%s\r\n", len(event), event))
+		}
+	}
+	if l.pause == 0 {
+		writes = []string{strings.Join(writes, "")}
+	}
+	for {
+		conn, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			defer conn.Close()
+			var request fasthttp.Request
+			for reader := bufio.NewReader(conn); request.Read(reader) == nil; {
+				for _, data := range writes {
+					time.Sleep(l.pause)
+					fmt.Fprint(conn, data)
+				}
+			}
+		}()
+	}
+}
+
+// send fails unless every reply arrives byte for byte.
+func (l load) send(address string) error {
+	const body = `{"model":"m","messages":[{"role":"user","content":"Where is my parcel?"}]}`
+	request := fmt.Sprintf("POST %s HTTP/1.1\r\nHost: proxy\r\nAuthorization: Bearer key\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", provider.Chat, len(body), body)
+	want, errs := strings.Join(l.events, ""), make(chan error)
+	var sent atomic.Int64
+	client := func() error {
+		conn, err := dialWhenUp(address)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		var response fasthttp.Response
+		for reader := bufio.NewReader(conn); sent.Add(1) <= int64(l.calls); {
+			fmt.Fprint(conn, request)
+			if err := response.Read(reader); err != nil || string(response.Body()) != want {
+				return cmp.Or(err, fmt.Errorf("the reply changed: %.300s", response.Body()))
+			}
+		}
+		return nil
+	}
+	for range l.connections {
+		go func() { errs <- client() }()
+	}
+	var first error
+	for range l.connections {
+		first = cmp.Or(first, <-errs)
+	}
+	return first
+}
+
+func dialWhenUp(address string) (conn net.Conn, err error) {
+	for range 100 {
+		if conn, err = net.Dial("tcp", address); err == nil {
+			return conn, conn.SetDeadline(time.Now().Add(2 * time.Minute))
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return nil, err
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/gateway"
+)
+
+func gatewayCommand() *cobra.Command {
+	config := gateway.Config{Diagnostics: os.Stderr}
+	cmd := &cobra.Command{
+		Use:     "gateway SUITE",
+		Short:   "Guard live traffic",
+		Long:    "Guard live traffic. SIGHUP reloads the suite. SIGINT or SIGTERM stops once the calls under way have ended.",
+		Example: "  assay gateway suite.yaml --upstream https://api.openai.com",
+		Args:    oneSuite,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			config.Suite, config.AdminToken = args[0], os.Getenv("ASSAY_ADMIN_TOKEN")
+			hangUps := make(chan os.Signal, 1)
+			signal.Notify(hangUps, syscall.SIGHUP)
+			g, err := gateway.Listen(config)
+			if err != nil {
+				return err
+			}
+			go func() {
+				for range hangUps {
+					if err := g.Reload(); err != nil {
+						printError(err)
+						fmt.Fprintln(os.Stderr, "assay: the reload failed, so the old suite stays")
+					}
+				}
+			}()
+			proxy, admin := g.Addresses()
+			fmt.Fprintf(os.Stderr, "listening on http://%s, with the admin side on http://%s\n", proxy, admin)
+			return g.Serve(cmd.Context())
+		},
+	}
+	cmd.Flags().StringVar(&config.Listen, "listen", "", "serve the proxy on `ADDR` (default: the suite's, or 127.0.0.1:8080)")
+	cmd.Flags().StringVar(&config.Admin, "admin", "", "serve health, metrics and the live page on `ADDR` (default: the suite's, or 127.0.0.1:8081)")
+	cmd.Flags().StringVar(&config.Upstream, "upstream", "", "forward every call to `URL`")
+	return cmd
+}

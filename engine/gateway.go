@@ -1,0 +1,77 @@
+package engine
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/internal/jsonpath"
+	"github.com/assay/assay/internal/problem"
+)
+
+// Gateway holds the settings of `assay gateway`.
+type Gateway struct {
+	Listen string `key:"listen"` // 127.0.0.1:8080 by default
+	Admin  string `key:"admin"`  // 127.0.0.1:8081 by default
+	// Upstream is a URL as a JSON string, or an object from path prefix to URL.
+	Upstream json.RawMessage `key:"upstream"`
+	Log      string          `key:"log"`    // a file of verdicts, with no text; - for standard output
+	Record   string          `key:"record"` // a file of cases, with text
+	// Routes are agents' own JSON endpoints.
+	Routes []Route `key:"routes"`
+	// AllowPaths are forwarded unchecked. A * stands for any text.
+	AllowPaths []string `key:"allow_paths"`
+	// MaxBodyMB bounds a request, and a reply or stream that is checked; 64 by default.
+	MaxBodyMB *int `key:"max_body_mb"`
+}
+
+// A Route says where the text is in an endpoint's requests and responses.
+type Route struct {
+	Path   string `key:"path"`
+	Input  string `key:"input"`
+	Output string `key:"output"`
+}
+
+// Upstreams returns each path prefix's URL, or nil if the setting is absent or unreadable.
+func (g *Gateway) Upstreams() map[string]string {
+	var one string
+	var many map[string]string
+	if json.Unmarshal(g.Upstream, &one) == nil {
+		return map[string]string{"/": one}
+	} else if json.Unmarshal(g.Upstream, &many) != nil || len(many) == 0 {
+		return nil
+	}
+	return many
+}
+
+func (g *Gateway) check(problems *Problems) {
+	if g == nil {
+		return
+	}
+	within(g.MaxBodyMB, 1, 1024, "gateway.max_body_mb", problems)
+	upstreams := g.Upstreams()
+	if g.Upstream != nil && upstreams == nil {
+		problems.Add("gateway.upstream", problem.WrongType, `"upstream" must be a URL, or path prefixes with their URLs`, "")
+	}
+	checkPath := func(path, setting string) {
+		if !strings.HasPrefix(path, "/") {
+			problems.Add(setting, problem.BadValue, "a path must start with /", "")
+		}
+	}
+	for _, prefix := range slices.Sorted(maps.Keys(upstreams)) {
+		checkPath(prefix, "gateway.upstream")
+		checkURL(upstreams[prefix], "gateway.upstream", problems)
+	}
+	for i, path := range g.AllowPaths {
+		checkPath(path, problem.Join("gateway.allow_paths", i))
+	}
+	for i, route := range g.Routes {
+		setting := problem.Join("gateway.routes", i)
+		_, inputErr := jsonpath.Parse(route.Input)
+		_, outputErr := jsonpath.Parse(route.Output)
+		if checkPath(route.Path, setting+".path"); route.Input == "" || route.Output == "" || inputErr != nil || outputErr != nil {
+			problems.Add(setting, problem.BadValue, "a route needs the JSON paths of its input and its output", "write it as in {path: /chat, input: message, output: reply}")
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package gateway
+
+import (
+	"crypto/subtle"
+	"encoding/base64"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/valyala/fasthttp"
+	"github.com/valyala/fasthttp/fasthttpadaptor"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/jsonscan"
+	"github.com/assay/assay/internal/live"
+)
+
+func (g *Gateway) handleAdmin(ctx *fasthttp.RequestCtx) {
+	status, reason := g.admit(&ctx.Request.Header)
+	switch route := string(ctx.Method()) + " " + string(ctx.Path()); {
+	// A load balancer has no token, and this tells it nothing else.
+	case string(ctx.Path()) == "/healthz" && g.draining.Load():
+		ctx.Error("draining\n", http.StatusServiceUnavailable)
+	case string(ctx.Path()) == "/healthz":
+		ctx.SuccessString("text/plain", "ok\n")
+	case status != http.StatusOK:
+		if ctx.Error(reason+"\n", status); status == http.StatusUnauthorized {
+			ctx.Response.Header.Set("WWW-Authenticate", `Basic realm="assay"`)
+		}
+	case route == "GET /metrics":
+		fasthttpadaptor.NewFastHTTPHandler(promhttp.HandlerFor(g.ledger.metrics.registry, promhttp.HandlerOpts{}))(ctx)
+	case route == "GET /":
+		g.servePage(ctx)
+	case route == "POST /v1/score":
+		g.score(ctx)
+	default:
+		ctx.Error("the admin address has GET /, /healthz and /metrics, and POST /v1/score\n", http.StatusNotFound)
+	}
+	ctx.Response.Header.Set("X-Content-Type-Options", "nosniff")
+	ctx.Response.Header.Set("Cache-Control", "no-store")
+}
+
+// admit keeps out other sites' pages, which a browser lets call loopback and
+// would send a remembered token for.
+func (g *Gateway) admit(header *fasthttp.RequestHeader) (status int, reason string) {
+	host := string(header.Host())
+	origin, originErr := url.Parse(string(header.Peek("Origin")))
+	site, followsLink := string(header.Peek("Sec-Fetch-Site")), header.IsGet() && string(header.Peek("Sec-Fetch-Dest")) == "document"
+	switch {
+	case originErr != nil || origin.String() != "" && origin.Host != host, site != "" && site != "same-origin" && !followsLink:
+		return http.StatusForbidden, "another site's page cannot use the admin address"
+	case g.config.AdminToken == "" && !namesLoopback(host):
+		return http.StatusForbidden, "without ASSAY_ADMIN_TOKEN, the admin address answers only to localhost"
+	case g.config.AdminToken != "" && subtle.ConstantTimeCompare([]byte(tokenOf(header)), []byte(g.config.AdminToken)) != 1:
+		return http.StatusUnauthorized, "send ASSAY_ADMIN_TOKEN as a bearer token, or as the password"
+	}
+	return http.StatusOK, ""
+}
+
+// namesLoopback stops a site that has pointed its own name at 127.0.0.1.
+func namesLoopback(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
+}
+
+func tokenOf(header *fasthttp.RequestHeader) string {
+	scheme, token, _ := strings.Cut(string(header.Peek("Authorization")), " ")
+	if strings.EqualFold(scheme, "basic") {
+		pair, _ := base64.StdEncoding.DecodeString(token)
+		_, token, _ = strings.Cut(string(pair), ":")
+	}
+	return token
+}
+
+// score grades one case with the gateway's checks, whatever their actions.
+func (g *Gateway) score(ctx *fasthttp.RequestCtx) {
+	p, body := g.policy.Load(), string(ctx.PostBody())
+	mapping, _ := cases.NewMapping(nil, live.Needs(p.program, false))
+	c, err := mapping.DecodeObject(body)
+	result := engine.Result{ID: c.ID}
+	if err == nil {
+		result = p.program.Finish(*c, p.judges.ask(g.ledger.judgeCtx, p.program.Questions(*c), g.ledger.metrics))
+	} else if result.Error = err.Error(); jsonscan.First(body) != '{' || !jsonscan.Valid(body) {
+		ctx.SetStatusCode(http.StatusBadRequest)
+	}
+	ctx.SetContentType("application/json")
+	ctx.SetBody(append(result.AppendJSON(nil), '\n'))
+}

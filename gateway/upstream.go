@@ -1,0 +1,172 @@
+package gateway
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/assay/assay/internal/secret"
+)
+
+const (
+	upstreamBufferBytes = 8 << 10
+	dialTimeout         = 15 * time.Second
+	maxIdleConns        = 1024
+	idleConnLife        = 30 * time.Second
+	// tickInterval is how often a waiting call looks whether its client is still there.
+	tickInterval = 500 * time.Millisecond
+)
+
+// An upstream is a provider and its idle connections. fasthttp's own client
+// cannot be used: it has no idle deadline, cannot be interrupted, and sends a POST
+// down a connection that the other end has closed.
+type upstream struct {
+	prefix              string // of the requests that it takes
+	address, host, path string
+	tls                 *tls.Config // nil for plain HTTP
+
+	mu      sync.Mutex
+	idle    []*upstreamConn // the oldest first
+	sweeper *time.Timer
+	closed  bool
+}
+
+func newUpstreams(urls map[string]string) ([]*upstream, error) {
+	if len(urls) == 0 {
+		return nil, errors.New("the gateway has no upstream; add gateway: {upstream: URL} to the suite, or pass --upstream")
+	}
+	var upstreams []*upstream
+	for prefix, setting := range urls {
+		address, err := new(secret.Set).ExpandURL("the upstream", setting)
+		if err != nil {
+			return nil, err
+		}
+		if address.User != nil || address.RawQuery != "" {
+			return nil, errors.New("the upstream cannot have a user or a query; the client's own credentials pass through")
+		}
+		u := &upstream{prefix: strings.TrimSuffix(prefix, "/"), host: address.Host, path: strings.TrimSuffix(address.EscapedPath(), "/")}
+		if u.address = net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), address.Scheme)); address.Scheme == "https" {
+			u.tls = &tls.Config{ServerName: address.Hostname(), ClientSessionCache: tls.NewLRUClientSessionCache(0)}
+		}
+		upstreams = append(upstreams, u)
+	}
+	slices.SortFunc(upstreams, func(a, b *upstream) int { return len(b.prefix) - len(a.prefix) })
+	return upstreams, nil
+}
+
+// An upstreamConn never times out by itself: while it waits it calls tick, whose error ends the wait.
+type upstreamConn struct {
+	net.Conn
+	socket    net.Conn // under any TLS
+	reader    *bufio.Reader
+	tick      func() error
+	heard     bool // since the last tick
+	idleSince time.Time
+}
+
+func (c *upstreamConn) Read(p []byte) (int, error) {
+	for {
+		n, err := c.Conn.Read(p)
+		if n > 0 {
+			c.heard = true
+			return n, nil
+		}
+		if !errors.Is(err, os.ErrDeadlineExceeded) {
+			return 0, err
+		}
+		if err := errors.Join(c.tick(), c.SetReadDeadline(time.Now().Add(tickInterval))); err != nil {
+			return 0, err
+		}
+	}
+}
+
+func (u *upstream) connect() (*upstreamConn, error) {
+	for c := u.takeIdle(); c != nil; c = u.takeIdle() {
+		// Anything to read on an idle connection is its end. A POST cannot be sent twice, so look first.
+		if peek(c.socket) == quiet {
+			return c, nil
+		}
+		_ = c.Close()
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), dialTimeout)
+	defer cancel()
+	socket, err := new(net.Dialer).DialContext(ctx, "tcp", u.address)
+	if err != nil {
+		return nil, err
+	}
+	c := &upstreamConn{Conn: socket, socket: socket}
+	if u.tls != nil {
+		secured := tls.Client(socket, u.tls)
+		c.Conn, err = secured, secured.HandshakeContext(ctx)
+	}
+	if err != nil {
+		_ = socket.Close()
+		return nil, err
+	}
+	c.reader = bufio.NewReaderSize(c, upstreamBufferBytes)
+	return c, c.SetReadDeadline(time.Now().Add(tickInterval))
+}
+
+func (u *upstream) takeIdle() *upstreamConn {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	last := len(u.idle) - 1
+	if last < 0 {
+		return nil
+	}
+	c := u.idle[last]
+	u.idle = slices.Delete(u.idle, last, last+1)
+	return c
+}
+
+func (u *upstream) keep(c *upstreamConn, now time.Time) {
+	c.tick, c.idleSince = nil, now
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.closed || len(u.idle) == maxIdleConns {
+		_ = c.socket.Close()
+		return
+	}
+	if u.idle = append(u.idle, c); u.sweeper == nil {
+		u.sweeper = time.AfterFunc(idleConnLife/4, u.sweep)
+	}
+}
+
+func (u *upstream) sweep() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.idle = slices.DeleteFunc(u.idle, func(c *upstreamConn) bool {
+		stale := u.closed || time.Since(c.idleSince) > idleConnLife || peek(c.socket) != quiet
+		if stale {
+			_ = c.socket.Close()
+		}
+		return stale
+	})
+	if u.sweeper = nil; len(u.idle) > 0 {
+		u.sweeper = time.AfterFunc(idleConnLife/4, u.sweep)
+	}
+}
+
+func (u *upstream) close() {
+	u.mu.Lock()
+	u.closed = true
+	u.mu.Unlock()
+	u.sweep()
+}
+
+// A socketState is what a look at a socket shows, without reading from it.
+type socketState uint8
+
+const (
+	quiet socketState = iota
+	readable
+	hungUp
+)

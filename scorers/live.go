@@ -1,0 +1,80 @@
+package scorers
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/assay/assay/internal/problem"
+	"github.com/assay/assay/internal/text"
+)
+
+// A Stage is the side of a call that a check reads.
+type Stage string
+
+// The stages.
+const (
+	Request  Stage = "request"
+	Response Stage = "response"
+	Both     Stage = "both"
+)
+
+// An Action is what the gateway does when a check fails.
+type Action string
+
+// The actions.
+const (
+	Block   Action = "block"
+	Redact  Action = "redact"
+	Observe Action = "observe"
+)
+
+const onlyRunHint = "add only: run to the check, to use it on stored cases alone"
+
+// compileLive reads the settings for live traffic, once the scorer has compiled.
+func (b *builder) compileLive(c Check, used bool) {
+	b.Stage, b.Action, b.Sample = cmp.Or(c.Stage, Response), cmp.Or(c.Action, Block), *cmp.Or(c.Sample, new(1.0))
+	b.oneOf("stage", string(b.Stage), string(Request), string(Response), string(Both))
+	b.oneOf("action", string(b.Action), string(Block), string(Redact), string(Observe))
+	b.roles = []string{"user", "tool"}
+	for i, role := range c.Roles {
+		b.oneOf(problem.Join("roles", i), role, "user", "tool", "system", "developer", "assistant")
+		b.roles = append(b.roles, cmp.Or(map[string]string{"developer": "system"}[role], role))
+	}
+	if c.Roles != nil && b.Stage == Response {
+		b.report("roles", problem.Conflict, `"roles" is for checks of the request`, "add stage: request, or stage: both")
+	}
+	if b.Tools && b.Stage != Response {
+		b.report("stage", problem.Conflict, "tool calls are in the response", "remove stage")
+	}
+	if !(b.Sample > 0 && b.Sample <= 1) || c.Sample != nil && b.Action != Observe {
+		b.report("sample", problem.BadValue, `"sample" must be above 0 and up to 1, and needs action: observe`, "a check that enforces must see every call")
+	}
+	b.Streams = b.Forbidding && !b.negate && b.extract.find == nil
+	if !b.Gateway || !used {
+		return
+	}
+	if b.perCase {
+		b.report("", problem.Conflict, "the check needs an expectation from each case, and live traffic has none", "give it values of its own, or "+onlyRunHint)
+	} else if b.Action == Redact && (!b.Streams || slices.ContainsFunc(b.detectors, func(d detector) bool { return d.pattern.MatchesNothing() })) {
+		b.report("action", problem.Conflict, "the check cannot say which text to redact: that takes a forbidding check with no negate or extract, whose matches are never empty",
+			"use action: block or observe, or "+onlyRunHint)
+	}
+}
+
+// skipReason says why a check of the response does not apply to a live or recorded call, if it does not.
+func (c *check) skipReason(call *Case) string {
+	readsMore := c.Streams && c.scope != scopeOutput || c.Tools && !c.negate
+	switch {
+	case call.Traffic == "" || readsMore:
+		return ""
+	case call.Traffic == Complete && !c.Tools && len(call.ToolCalls) > 0 && text.Strip(call.Output) == "":
+		return "the turn only calls tools"
+	case call.Traffic == Complete || c.Streams:
+		return ""
+	case call.Traffic == Errored:
+		return "the provider answered with an error"
+	}
+	return incomplete
+}
+
+const incomplete = "the reply is incomplete"
