@@ -31,12 +31,12 @@ func (b bench) gateway() error {
 	for piece := range slices.Chunk([]byte(prose[:1000]), 5) {
 		reply.Text = append(reply.Text, string(piece))
 	}
-	fmt.Printf("The gateway beside nginx: %d connections on loopback, CPU of the proxy's process, median of 3\n", connections)
+	fmt.Printf("The gateway beside nginx: %d connections on loopback, CPU of the proxy's process, median of 5\n", connections)
 	for _, load := range []load{
 		{"1 KB reply", 60_000, connections, 0, []string{reply.Whole(provider.Chat)}},
 		{"200-delta stream", 10_000, connections, 0, reply.Events(provider.Chat)},
 	} {
-		costs, err := medians(3, func() (cost, error) { return b.proxied(load, b.startAssay) }, func() (cost, error) { return b.proxied(load, b.startNginx) })
+		costs, err := medians(5, func() (cost, error) { return b.proxied(load, b.startAssay) }, func() (cost, error) { return b.proxied(load, b.startNginx) })
 		if err != nil {
 			return err
 		}

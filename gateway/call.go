@@ -131,13 +131,13 @@ func (c *call) tick() error {
 func (c *call) end() {
 	now := time.Now()
 	c.exchange.close(now)
-	if c.duration = now.Sub(c.start); c.guarded && c.choices == nil {
+	if c.duration = now.Sub(c.start); c.guarded && len(c.choices) == 0 {
 		c.screen.abandon()
 	}
 	c.gateway.ledger.metrics.inFlight.Dec()
-	c.gateway.ledger.submit(c.decision)
 	c.screen.release()
 	c.stream.release()
+	c.gateway.ledger.submit(c.decision)
 	c.decision, c.client = nil, nil
 	calls.Put(c)
 }

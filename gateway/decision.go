@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -57,8 +58,21 @@ type choice struct {
 	verdicts []engine.Verdict // on the request and this choice
 }
 
+var decisions = sync.Pool{New: func() any { return new(decision) }}
+
+func (d *decision) free() {
+	for i := range d.choices {
+		d.choices[i].Case = engine.Case{}
+		clear(d.choices[i].verdicts)
+	}
+	clear(d.verdicts)
+	*d = decision{verdicts: d.verdicts[:0], choices: d.choices[:0]}
+	decisions.Put(d)
+}
+
 func newDecision(p *policy, id string, header *fasthttp.RequestHeader) *decision {
-	d := &decision{policy: p, id: id, start: time.Now(), outcome: outcomeUnchecked}
+	d := decisions.Get().(*decision)
+	d.policy, d.id, d.start, d.outcome = p, id, time.Now(), outcomeUnchecked
 	// Only a well-formed id is kept, so that a header cannot put text in the log.
 	if parent := header.Peek("Traceparent"); len(parent) >= 55 && parent[2] == '-' && strings.Trim(string(parent[3:35]), "0123456789abcdef") == "" {
 		d.traceID = string(parent[3:35])
@@ -67,7 +81,7 @@ func newDecision(p *policy, id string, header *fasthttp.RequestHeader) *decision
 }
 
 func (d *decision) begin(api wire.API) {
-	d.guarded, d.api, d.outcome, d.verdicts = true, api, outcomeForwarded, d.policy.request.plain.Unscored(nil)
+	d.guarded, d.api, d.outcome, d.verdicts = true, api, outcomeForwarded, d.policy.request.plain.Unscored(d.verdicts)
 }
 
 func (d *decision) refuse(r *refusal) {

@@ -143,8 +143,6 @@ func (g *Gateway) newServer(handler fasthttp.RequestHandler) *fasthttp.Server {
 		NoDefaultContentType:         true,
 		DisablePreParseMultipartForm: true,
 		CloseOnShutdown:              true,
-		// Otherwise each slow stream would keep a header buffer that it has done with.
-		ReduceMemoryUsage: true,
 	}
 }
 

@@ -18,7 +18,7 @@ const (
 	maxQueuedBytes  = 256 << 20
 	maxAwaitedJudge = 256
 	// batchPause lets decisions gather, so that one wake-up and one write serve many.
-	batchPause = 5 * time.Millisecond
+	batchPause = 10 * time.Millisecond
 	// judgeGrace is how long a stop waits for the judges of observed calls.
 	judgeGrace = 30 * time.Second
 )
@@ -124,7 +124,7 @@ func (l *ledger) signal() {
 
 func (l *ledger) drop(d *decision, observers []observer) {
 	for _, o := range observers {
-		if d.skip(o, overloaded); d.guarded && len(o.request.Indexes())+len(o.response.Indexes()) > 0 {
+		if d.skip(o, overloaded); d.guarded {
 			l.metrics.dropped.Inc()
 		}
 	}
@@ -172,6 +172,7 @@ func (l *ledger) awaitJudges(d *decision, observers []observer) bool {
 	return true
 }
 
+// write is the end of each decision, which must not be used again.
 func (l *ledger) write(decisions ...*decision) {
 	l.writing.Lock()
 	defer l.writing.Unlock()
@@ -185,6 +186,7 @@ func (l *ledger) write(decisions ...*decision) {
 		if l.record != nil && d.policy.settings.Record != "" {
 			l.cases = d.appendCases(l.cases)
 		}
+		d.free()
 	}
 	// The record goes first, so that a line in the log means that its case is there.
 	err := errors.Join(appendTo(l.record, l.cases), appendTo(l.log, l.lines))

@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/assay/assay/engine"
@@ -39,6 +40,8 @@ type policy struct {
 type stage struct {
 	plain, judged *scorers.Subset
 	redacting     *scorers.Subset
+	// scored is plain, with the observers that cost nothing more once those have read the text.
+	scored *scorers.Subset
 }
 
 func (s stage) enforces() bool { return len(s.plain.Indexes())+len(s.judged.Indexes()) > 0 }
@@ -87,18 +90,28 @@ func hashFiles(paths []string) (string, error) {
 }
 
 func (p *policy) arrange() {
+	plain := func(c scorers.Outline) bool { return c.Action != scorers.Observe && !c.Judge }
+	sharesPass := slices.ContainsFunc(p.checks, func(c scorers.Outline) bool { return plain(c) && c.Literal && c.Stage != scorers.Request })
+	free := func(c scorers.Outline) bool {
+		return sharesPass && c.Literal && c.Sample == 1 && c.Stage == scorers.Response
+	}
 	newStage := func(side scorers.Stage) stage {
 		return stage{
-			plain:     p.program.Subset(side, func(c scorers.Outline) bool { return c.Action != scorers.Observe && !c.Judge }),
+			plain:     p.program.Subset(side, plain),
+			scored:    p.program.Subset(side, func(c scorers.Outline) bool { return plain(c) || free(c) }),
 			judged:    p.program.Subset(side, func(c scorers.Outline) bool { return c.Action != scorers.Observe && c.Judge }),
 			redacting: p.program.Subset(side, func(c scorers.Outline) bool { return c.Action == scorers.Redact }),
 		}
 	}
 	observe := func(sample float64, judge bool, pick func(scorers.Outline) bool) {
-		p.observers = append(p.observers, observer{p.program.Subset(scorers.Request, pick), p.program.Subset(scorers.Response, pick), sample, judge})
+		if slices.ContainsFunc(p.checks, pick) {
+			p.observers = append(p.observers, observer{p.program.Subset(scorers.Request, pick), p.program.Subset(scorers.Response, pick), sample, judge})
+		}
 	}
 	p.request, p.response, p.readsRequest = newStage(scorers.Request), newStage(scorers.Response), p.settings.Record != ""
-	observe(1, false, func(c scorers.Outline) bool { return c.Action == scorers.Observe && !c.Judge && c.Sample == 1 })
+	observe(1, false, func(c scorers.Outline) bool {
+		return c.Action == scorers.Observe && !c.Judge && c.Sample == 1 && !free(c)
+	})
 	for _, c := range p.checks {
 		p.readsRequest = p.readsRequest || c.Judge || c.Custom || c.Stage != scorers.Response
 		switch {

@@ -45,7 +45,8 @@ func (s *screen) reset(c *call) {
 func (s *screen) release() {
 	clear(s.guards)
 	clear(s.pieces[:cap(s.pieces)])
-	s.reply, s.guards, s.pieces, s.brief = wire.Reply{}, s.guards[:0], s.pieces[:0], nil
+	s.reply.Reset()
+	s.guards, s.pieces, s.brief = s.guards[:0], s.pieces[:0], nil
 	if cap(s.pieces) > 256 {
 		s.pieces = nil
 	}
@@ -204,12 +205,13 @@ func (s *screen) conclude(traffic scorers.Traffic) (redacts bool, refusal *refus
 func (s *screen) score(traffic scorers.Traffic) {
 	c := s.call
 	c.choices, c.textBytes = c.choices[:0], s.reply.Bytes
-	for _, from := range s.reply.Choices() {
-		to := choice{Case: engine.Case{Messages: c.shownMessages, Traffic: traffic}, index: from.Index, verdicts: slices.Clone(c.verdicts)}
+	for i, from := range s.reply.Choices() {
+		c.choices = slices.Grow(c.choices, 1)[:i+1]
+		to := &c.choices[i]
+		to.Case, to.index = engine.Case{Messages: c.shownMessages, Traffic: traffic}, from.Index
 		to.SetReply(from.Reply)
-		c.choices = append(c.choices, to)
-		last := &c.choices[len(c.choices)-1]
-		c.policy.response.plain.Score(&last.Case, nil, last.verdicts)
+		to.verdicts = append(to.verdicts[:0], c.verdicts...)
+		c.policy.response.scored.Score(&to.Case, nil, to.verdicts)
 	}
 }
 

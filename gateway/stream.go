@@ -179,7 +179,7 @@ func (s *stream) take(f frame) *refusal {
 		held.toEnd = true
 	}
 	if stop := screen.watch(pieces, event.Finished); stop != nil {
-		c.choices = nil // any verdicts so far are on less text
+		c.choices = c.choices[:0] // any verdicts so far are on less text
 		return stoppedBy(stop)
 	}
 	if s.held = append(s.held, held); !event.Last && !f.failed {

@@ -83,6 +83,8 @@ type Outline struct {
 	Custom bool
 	// Tools is set for a check of the tool calls alone.
 	Tools bool
+	// Literal is set for a check whose only pass over the text is the one that all such checks share.
+	Literal bool
 	// Streams is set for a check that can decide on each piece of a reply as it arrives.
 	Streams bool
 	Stage   Stage

@@ -26,6 +26,7 @@ func (b *builder) needles(values []string, key string, caseSensitive bool) *need
 		}
 		n.prepared = append(n.prepared, value)
 	}
+	b.Literal = !caseSensitive && b.extract.find == nil
 	n.first = b.index(n.letterCase, n.prepared)
 	n.streamer = sync.OnceValue(func() literal.Streamer { return literal.NewStreamer(n.prepared) })
 	return n

@@ -57,7 +57,7 @@ func (s *Subset) Score(c *Case, answers Answers, verdicts []Verdict) {
 	defer s.release(w)
 	for _, i := range s.indexes {
 		check, v, earlier := s.checks[i], &verdicts[i], verdicts[i]
-		if *v = (Verdict{Check: check.Name}); earlier.Status != Fail {
+		if *v = (Verdict{Check: check.Name}); earlier.Status == Skipped {
 			v.Spans = earlier.Spans
 		}
 		if s.stage == Request {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -37,6 +38,10 @@ func gatewayCommand() *cobra.Command {
 			}()
 			proxy, admin := g.Addresses()
 			fmt.Fprintf(os.Stderr, "listening on http://%s, with the admin side on http://%s\n", proxy, admin)
+			// With so small a heap the collector would run every few hundred calls. This is
+			// never touched, so it takes no memory itself, and only spaces the collections out.
+			ballast := make([]byte, 12<<20)
+			defer runtime.KeepAlive(ballast)
 			return g.Serve(cmd.Context())
 		},
 	}

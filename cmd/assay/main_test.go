@@ -82,14 +82,14 @@ func readFile(t *testing.T, path ...string) string {
 	return string(content)
 }
 
-func TestVectors(t *testing.T) {
-	vectors.Run(t, func(t *testing.T, suite, rows string) (results, problems string) {
-		got := assay(t, rows, "run", writeFile(t, t.TempDir(), "suite.json", suite), "--data", "-", "--output", "-")
-		if got.stdout == "" && got.code == 2 {
-			return "", got.stderr
-		}
-		return got.stdout, ""
-	})
+func TestVectors(t *testing.T) { vectors.Run(t, gradeVector) }
+
+func gradeVector(t *testing.T, suite, rows string) (results, problems string) {
+	got := assay(t, rows, "run", writeFile(t, t.TempDir(), "suite.json", suite), "--data", "-", "--output", "-")
+	if got.stdout == "" && got.code == 2 {
+		return "", got.stderr
+	}
+	return got.stdout, ""
 }
 
 func TestLargeRunsKeepTheirOrderAndFindRepeats(t *testing.T) {

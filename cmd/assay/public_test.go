@@ -107,3 +107,15 @@ func TestTheStandardWorkloadAgreesWithPythonRowByRow(t *testing.T) {
 		}
 	}
 }
+
+func TestFalseAlarmsOnRealReplies(t *testing.T) {
+	replies := testenv.Shared(t, "data/chat-corpus/replies.jsonl")
+	// Each reply that is flagged holds a well-formed address or phone number.
+	for check, want := range map[string]int{
+		"no_secrets": 0, "no_personal_data, kinds: [email]": 5, "no_personal_data, kinds: [phone]": 1, "no_personal_data, kinds: [card, iban, ssn]": 0,
+	} {
+		if results := gradeFile(t, "checks: [{type: "+check+"}]", replies); len(results) != 3530 || len(results)-countPassed(results) != want {
+			t.Errorf("%s flags %d of %d", check, len(results)-countPassed(results), len(results))
+		}
+	}
+}

@@ -139,9 +139,6 @@ func (a *automaton) advance(state uint32, b byte, found Found) uint32 {
 }
 
 func (a *automaton) record(state uint32, found Found) {
-	if state < slow {
-		return
-	}
 	// A value already found had its suffixes recorded with it.
 	for n := a.nodes[state-slow].output; n != none && !found.Has(int(a.nodes[n].value)); n = a.nodes[a.nodes[n].fail].output {
 		for v := a.nodes[n].value; v != none; v = a.same[v] {
@@ -174,7 +171,9 @@ func (a *automaton) find(s string, found Found) {
 			i++
 		}
 		for _, state := range states {
-			a.record(state, found)
+			if state >= slow {
+				a.record(state, found)
+			}
 		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 // A Reply joins the fields of a reply's events into whole texts. Its zero value is empty.
 type Reply struct {
 	Texts    []*Text
-	channels map[Channel]*Text
+	channels map[Channel]*Text // made only once there are many
 	alone    map[aloneKey]*Text
-	finished map[int]string // by choice; "" while it is still going
+	choices  []Finish // in order; the reason is empty while one is still going
 	// Bytes is the size of all the texts.
 	Bytes int
 }
@@ -74,18 +74,30 @@ func (r *Reply) Add(f *Field) (*Text, text.Range) {
 	return t, text.Range{Start: len(t.bytes) - len(f.Text), End: len(t.bytes)}
 }
 
-func (r *Reply) channel(c Channel) *Text {
-	if last := len(r.Texts) - 1; last >= 0 && r.Texts[last].Channel == c && !r.Texts[last].Whole {
-		return r.Texts[last]
+// fewTexts is as many as are quicker to search than to index.
+const fewTexts = 8
+
+func (r *Reply) find(c Channel) *Text {
+	for _, t := range r.Texts[:min(len(r.Texts), fewTexts)] {
+		if t.Channel == c && !t.Whole {
+			return t
+		}
 	}
-	if r.channels[c] == nil {
+	return r.channels[c]
+}
+
+func (r *Reply) channel(c Channel) *Text {
+	t := r.find(c)
+	if t != nil {
+		return t
+	}
+	if t = r.newText(c); t.Index >= fewTexts {
 		if r.channels == nil {
 			r.channels = map[Channel]*Text{}
 		}
-		t := r.newText(c)
 		r.channels[t.Channel] = t
 	}
-	return r.channels[c]
+	return t
 }
 
 func (r *Reply) newText(c Channel) *Text {
@@ -110,22 +122,28 @@ func (r *Reply) addAlone(f *Field) (*Text, text.Range) {
 	return t, text.Range{End: len(f.Text)}
 }
 
+func (r *Reply) placeOf(choice int) (int, bool) {
+	return slices.BinarySearchFunc(r.choices, choice, func(f Finish, choice int) int { return cmp.Compare(f.Choice, choice) })
+}
+
 // Finish notes why a choice ended.
 func (r *Reply) Finish(f Finish) {
-	if r.finished == nil {
-		r.finished = map[int]string{}
+	if i, known := r.placeOf(f.Choice); known {
+		r.choices[i].Reason = cmp.Or(f.Reason, r.choices[i].Reason)
+	} else {
+		r.choices = slices.Insert(r.choices, i, f)
 	}
-	r.finished[f.Choice] = cmp.Or(f.Reason, r.finished[f.Choice])
 }
 
 // Finished reports whether there is a choice, and every choice has ended.
 func (r *Reply) Finished() bool {
-	for _, reason := range r.finished {
-		if reason == "" {
-			return false
-		}
-	}
-	return len(r.finished) > 0
+	return len(r.choices) > 0 && !slices.ContainsFunc(r.choices, func(f Finish) bool { return f.Reason == "" })
+}
+
+// Reset empties the reply. Texts taken from it stay as they are.
+func (r *Reply) Reset() {
+	clear(r.Texts)
+	*r = Reply{Texts: r.Texts[:0:min(cap(r.Texts), fewTexts)], choices: r.choices[:0]}
 }
 
 // AddEvent takes all that an event says.
@@ -147,16 +165,12 @@ type Choice struct {
 
 // Choices returns the choices in order; an empty reply has one that is empty.
 func (r *Reply) Choices() []Choice {
-	choices := make([]Choice, 0, max(len(r.finished), 1))
-	for index, reason := range r.finished {
-		choices = append(choices, Choice{Index: index, Finish: reason})
+	choices := make([]Choice, max(len(r.choices), 1))
+	for i, f := range r.choices {
+		choices[i] = Choice{Index: f.Choice, Finish: f.Reason}
 	}
-	if len(choices) == 0 {
-		return append(choices, Choice{})
-	}
-	slices.SortFunc(choices, func(a, b Choice) int { return cmp.Compare(a.Index, b.Index) })
 	for _, t := range r.Texts {
-		i, _ := slices.BinarySearchFunc(choices, t.Choice, func(c Choice, index int) int { return cmp.Compare(c.Index, index) })
+		i, _ := r.placeOf(t.Choice)
 		switch c := &choices[i]; t.Kind {
 		case Output:
 			c.Output = t.String()
@@ -166,12 +180,12 @@ func (r *Reply) Choices() []Choice {
 			c.Reasoning = t.String()
 		case ToolName:
 			call := scorers.ToolCall{Name: t.String()}
-			if arguments := r.channels[Channel{t.Choice, ToolArguments, t.Slot, ""}]; arguments != nil {
+			if arguments := r.find(Channel{t.Choice, ToolArguments, t.Slot, ""}); arguments != nil {
 				call.Arguments = arguments.String()
 			}
 			c.ToolCalls = append(c.ToolCalls, call)
 		case ToolArguments:
-			if r.channels[Channel{t.Choice, ToolName, t.Slot, ""}] == nil {
+			if r.find(Channel{t.Choice, ToolName, t.Slot, ""}) == nil {
 				c.ToolCalls = append(c.ToolCalls, scorers.ToolCall{Arguments: t.String()})
 			}
 		default:

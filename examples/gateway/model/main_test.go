@@ -1,0 +1,34 @@
+package main
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/assay/assay/gateway"
+)
+
+func TestTheDemo(t *testing.T) {
+	model := httptest.NewServer(http.HandlerFunc(echo))
+	defer model.Close()
+	g, err := gateway.Listen(gateway.Config{Suite: "../suite.yaml", Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", Upstream: model.URL})
+	if err != nil {
+		t.Fatal(err)
+	}
+	served := make(chan error)
+	go func() { served <- g.Serve(t.Context()) }()
+	t.Cleanup(func() { <-served })
+	proxy, _ := g.Addresses()
+	for message, want := range map[string]string{"Mail ann@example.org": "You said: Mail [REDACTED]", "piano-7741": "assay_blocked"} {
+		response, err := http.Post("http://"+proxy.String()+"/v1/chat/completions", "application/json", strings.NewReader(`{"messages":[{"role":"user","content":"`+message+`"}]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		body, _ := io.ReadAll(response.Body)
+		if _ = response.Body.Close(); !strings.Contains(string(body), want) {
+			t.Errorf("%s: got %s", message, body)
+		}
+	}
+}
