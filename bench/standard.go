@@ -36,7 +36,7 @@ func (b bench) standard() error {
 	}
 	fmt.Printf("  assay is %.1f times as fast, with the right counts\n", costs[1].wall.Seconds()/costs[0].wall.Seconds())
 
-	large, err := b.gradeRows(10*standardRows, 3)
+	large, err := b.gradeRows(10*standardRows, 5)
 	if err != nil {
 		return err
 	}

@@ -59,3 +59,20 @@ func ExampleTally() {
 	fmt.Println(summary.State, summary.PassRate, summary.Interval)
 	// Output: relaxed 0.6667 [0.2077 0.9385]
 }
+
+func ExampleProgram_Questions() {
+	program, err := engine.Parse("suite.yaml", []byte(`
+judge: {model: "openai:/gpt-5-mini"}
+checks: [{type: rubric, rubric: Pass if it is polite.}]`), engine.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	c, answers := engine.Case{Output: "Go away."}, engine.Answers{}
+	for _, question := range program.Questions(c) {
+		// Package judge would ask question.Model here.
+		answers[question.Check] = engine.Answer{Text: `{"explanation": "It is rude.", "verdict": "fail"}`}
+	}
+	v := program.Finish(c, answers).Verdicts[0]
+	fmt.Println(v.Status, v.Rationale)
+	// Output: fail It is rude.
+}

@@ -29,7 +29,7 @@ func Compile(suite Suite, options Options) (*Program, error) {
 }
 
 func compile(suite Suite, options Options) (*Program, Problems) {
-	checks, err := scorers.Compile(suite.Checks, scorers.Options{ReadFile: options.ReadFile, Model: cmp.Or(suite.Judge, &Judge{}).Model, Gateway: options.Gateway})
+	checks, err := scorers.Compile(suite.Checks, scorers.Options{ReadFile: options.ReadFile, DefaultModel: cmp.Or(suite.Judge, &Judge{}).Model, Gateway: options.Gateway})
 	problems, _ := errors.AsType[Problems](err)
 	p := &Program{suite: suite.clone(), checks: checks, outline: checks.Outline()}
 	if suite.Gateway.check(&problems); options.Gateway {

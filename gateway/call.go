@@ -3,7 +3,9 @@ package gateway
 import (
 	"crypto/subtle"
 	"errors"
+	"fmt"
 	"net"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -63,7 +65,15 @@ func (g *Gateway) handle(ctx *fasthttp.RequestCtx) {
 }
 
 // forward takes a call as far as the handler can. A stream goes on after it.
-func (c *call) forward(ctx *fasthttp.RequestCtx) (streaming bool, _ *refusal) {
+func (c *call) forward(ctx *fasthttp.RequestCtx) (streaming bool, stop *refusal) {
+	// A fault of ours must cost one call, and not every stream that the process carries.
+	defer func() {
+		if fault := recover(); fault != nil {
+			fmt.Fprintf(c.gateway.config.Diagnostics, "assay: call %s failed with a %T:\n%s", c.id, fault, debug.Stack())
+			c.screen, c.guarded = screen{}, false
+			streaming, stop = false, undecided("", "assay met a fault of its own")
+		}
+	}()
 	header := &ctx.Request.Header
 	target := text.View(header.RequestURI())
 	path, _, _ := strings.Cut(target, "?")

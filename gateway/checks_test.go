@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -125,7 +126,7 @@ func TestFaultsSeenInOtherGateways(t *testing.T) {
 		"a refusal":          {provider.Chat, stream(chunk(`{"delta":{"refusal":"PIANO"}}`), chunk(`{"delta":{"refusal":"-7741"}}`), finished)},
 		"an unknown delta":   {provider.Chat, stream(chunk(`{"delta":{"new":{"a":"PIANO"}}}`), chunk(`{"delta":{"new":{"a":"-7741"}}}`), finished)},
 		"after the end":      {provider.Chat, stream(chunk(`{"delta":{"content":"a"}}`), finished, chunk(`{"delta":{"content":"PIANO"}}`), chunk(`{"delta":{"content":"-7741"}}`))},
-		"no last blank line": {provider.Chat, stream(finished[:strings.Index(finished, "data: [")], strings.TrimSpace(chunk(`{"delta":{"content":"PIANO-7741"}}`)))},
+		"no last blank line": {provider.Chat, stream(strings.TrimSuffix(finished, "data: [DONE]\n\n"), strings.TrimSpace(chunk(`{"delta":{"content":"PIANO-7741"}}`)))},
 		"data on two lines":  {provider.Chat, stream("data: {\"choices\":[{\"delta\":\r\ndata: {\"content\":\"PIANO-7741\"}}]}\r\r", finished)},
 		"a comment":          {provider.Chat, stream(": PIANO-7741\n\n", finished)},
 		"other tokens":       {provider.Chat, whole(`{"choices":[{"message":{"content":"a"},"logprobs":{"content":[{"token":"a","top_logprobs":[{"token":"PIANO-7741"}]}]}}]}`)},
@@ -170,6 +171,8 @@ func TestItFailsClosed(t *testing.T) {
 		"too large":      provider.Sends(200, long.Whole(provider.Chat)),
 		"a gzip bomb":    gzipped(provider.Sends(200, long.Whole(provider.Chat))),
 		"a large event":  provider.Streams(long.Events(provider.Chat)...),
+		"a long stream":  provider.Streams(provider.Reply{Text: append(slices.Repeat([]string{strings.Repeat("a", 1<<16)}, 17), "MARK")}.Events(provider.Chat)...),
+		"many comments":  provider.Streams(": a"+strings.Repeat("b", 1<<19)+"\n\n", ": b"+strings.Repeat("b", 1<<19)+"\n\n", ": MARK\n\n", finished),
 		"a broken event": provider.Streams("data: MARK\n\n", finished),
 	} {
 		t.Log(name)
@@ -292,7 +295,7 @@ func TestRedaction(t *testing.T) {
 		}
 	}
 	logprobs := func(token string) string {
-		return fmt.Sprintf(`"logprobs":{"content":[{"token":%q,"bytes":%s}]}`, token, strings.ReplaceAll(fmt.Sprint([]byte(token)), " ", ","))
+		return fmt.Sprintf(`"logprobs":{"content":[{"token":%q,"bytes":%s}]}`, token, strings.ReplaceAll(fmt.Sprintf("%d", []byte(token)), " ", ","))
 	}
 	for _, script := range []provider.Script{
 		provider.Streams(chunk(`{"delta":{"content":"PIANO"},`+logprobs("PIANO")+"}"), chunk(`{"delta":{"content":"-7741"},`+logprobs("-7741")+"}"), finished),
@@ -360,11 +363,12 @@ func TestChecksOfTheRequest(t *testing.T) {
 			t.Error("a request that was stopped reached the upstream")
 		}
 	}
+	r.stopped(r.call(provider.Chat, `{"messages":[{"role":"user","content":"data:text/plain;base64,PIANO-7741"}]}`), "assay_blocked")
 	r.stopped(r.call(provider.Chat, `{"messages":[{"role":"user","content":"PIANO-7741"}],"messages":[]}`), "assay_undecided")
 }
 
 func TestAnAgentsOwnEndpoint(t *testing.T) {
-	r := newRig(t, "  routes: [{path: /chat, input: message, output: data.reply}]\nchecks: [{type: not_contains, values: [PIANO-7741], action: redact, stage: both}, {type: word_count, max_words: 2}]")
+	r := newRig(t, "  routes: [{path: /chat, input: message, output: data.reply}, {path: /data, input: data, output: id}]\nchecks: [{type: not_contains, values: [PIANO-7741], action: redact, stage: both}, {type: word_count, max_words: 2}]")
 	got := r.answer(provider.Sends(200, `{"data": {"reply": "a PIANO-7741", "debug": "PIANO-7741"}}`)).call("/chat", `{"message": "PIANO-7741", "n": 1}`)
 	if got.body != `{"data": {"reply": "a [REDACTED]", "debug": "[REDACTED]"}}` || r.upstream.Calls()[0].Body != `{"message": "[REDACTED]", "n": 1}` {
 		t.Errorf("got %v", got)
@@ -372,4 +376,9 @@ func TestAnAgentsOwnEndpoint(t *testing.T) {
 	r.stopped(r.answer(provider.Sends(200, `{"data": {"reply": "a b c"}}`)).call("/chat", `{"message": "a"}`), "assay_blocked")
 	r.stopped(r.answer(provider.Sends(200, `{"moved": "MARK"}`)).call("/chat", `{"message": "a"}`), "assay_undecided", "MARK")
 	r.stopped(r.call("/chat", `{"moved": "a"}`), "assay_undecided")
+	// A route's own text is read whatever its key is called.
+	got = r.answer(provider.Sends(200, `{"id": "PIANO-7741", "error": false}`)).call("/data", `{"data": "PIANO-7741"}`)
+	if calls := r.upstream.Calls(); got.body != `{"id": "[REDACTED]", "error": false}` || calls[len(calls)-1].Body != `{"data": "[REDACTED]"}` {
+		t.Errorf("got %v", got)
+	}
 }

@@ -54,6 +54,9 @@ func (s *screen) release() {
 
 // add takes a field whose JSON is at the given offset in its event.
 func (s *screen) add(f *wire.Field, offset int) {
+	if s.isFull() {
+		return
+	}
 	t, at := s.reply.Add(f)
 	s.pieces = append(s.pieces, piece{*f, t, at})
 	f = &s.pieces[len(s.pieces)-1].field
@@ -81,10 +84,14 @@ func (s *screen) read(document string, offset int) (*wire.Event, error) {
 	for _, f := range event.Finished {
 		s.reply.Finish(f)
 	}
-	if s.reply.Bytes > s.call.gateway.maxBody || len(s.reply.Texts) > maxTexts {
+	if s.isFull() {
 		return nil, errTooLarge
 	}
 	return event, nil
+}
+
+func (s *screen) isFull() bool {
+	return s.reply.Bytes > s.call.gateway.maxBody || len(s.reply.Texts) > maxTexts
 }
 
 // maxTexts bounds the separate strings in one reply, each of which costs a guard.

@@ -123,12 +123,13 @@ func (s *stream) relay() *refusal {
 		return upstreamFailed(readErr)
 	}
 	// A last event may lack its blank line.
-	if readErr == io.EOF {
+	cleanEnd := errors.Is(readErr, io.EOF)
+	if cleanEnd {
 		if refusal := s.advance(true); refusal != nil {
 			return refusal
 		}
 	}
-	if !s.ended && !c.screen.reply.Finished() && (readErr != io.EOF || c.route.api != wire.Custom) {
+	if !s.ended && !c.screen.reply.Finished() && (!cleanEnd || c.route.api != wire.Custom) {
 		return upstreamFailed(errors.Join(errCutOff, readErr))
 	}
 	return s.conclude()
@@ -172,6 +173,9 @@ func (s *stream) take(f frame) *refusal {
 				return refusal
 			}
 		}
+	}
+	if screen.isFull() && c.policy.response.enforces() {
+		return c.unreadableReply(errTooLarge)
 	}
 	pieces := screen.pieces[first:]
 	held := heldEvent{size: f.size, pieces: len(pieces), toEnd: c.policy.holdsAll || f.closes || s.ended && len(pieces) > 0}

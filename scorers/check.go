@@ -41,8 +41,8 @@ type Check struct {
 type Options struct {
 	// ReadFile returns a file that a check names. If it is nil, naming one is a mistake.
 	ReadFile func(path string) ([]byte, error)
-	// Model is the judge for checks that name none.
-	Model string
+	// DefaultModel is the judge for checks that name none.
+	DefaultModel string
 	// Gateway compiles for live traffic, rather than for grading cases.
 	Gateway bool
 }

@@ -88,14 +88,14 @@ func (b *builder) limitCriteria(setting string, n int) {
 }
 
 func (b *builder) judge(f *form, model string, include []string, criteria func(*workspace) ([]criterion, error)) grader {
-	j := &judge{form: f, criteria: criteria, model: cmp.Or(model, b.Options.Model)}
+	j := &judge{form: f, criteria: criteria, model: cmp.Or(model, b.DefaultModel)}
 	for i, what := range include {
 		b.oneOf(problem.Join("include", i), what, "reference", "reasoning")
 		if j.reasoning = j.reasoning || what == "reasoning"; what == "reference" {
 			j.reference = new(b.compared(nil, ""))
 		}
 	}
-	b.Judge, b.check.Model, b.check.judge = true, j.model, j
+	b.Judge, b.Model, b.check.judge = true, j.model, j
 	return j.grade
 }
 

@@ -157,7 +157,7 @@ checks:
 		}
 	}
 	info, err := os.Stat(record)
-	if err != nil || info.Mode().Perm() != 0o600 || !strings.Contains(readFile(t, record), "mail a@b.org") || regexp.MustCompile("PIANO|b\\.org|busy").MatchString(log) {
+	if err != nil || info.Mode().Perm() != 0o600 || !strings.Contains(readFile(t, record), "mail a@b.org") || regexp.MustCompile(`PIANO|b\.org|busy`).MatchString(log) {
 		t.Error(info.Mode(), err, log)
 	}
 }

@@ -18,7 +18,12 @@ import (
 // writes nothing, and only the report's errors mean anything. With no data the report is nil.
 func Validate(ctx context.Context, config Config) (*report.Report, error) {
 	suite, err := suitefile.Load(config.Suite, engine.Options{})
-	if err != nil || suite.Data(config.Data) == "" {
+	hasData := suite.Data(config.Data) != ""
+	// A gateway refuses more, and may have no check for stored cases at all.
+	if suite.Has("gateway") && (err == nil || !hasData) {
+		_, err = suitefile.Load(config.Suite, engine.Options{Gateway: true})
+	}
+	if err != nil || !hasData {
 		return nil, err
 	}
 	config.Progress = func(int, int64, int64) {}

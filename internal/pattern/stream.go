@@ -73,7 +73,8 @@ func (s *Stream) Step(r rune, offset int) (matched int) {
 }
 
 func (s *Stream) advance(live []streamThread, t streamThread, r rune, after kind) (_ []streamThread, accepts bool) {
-	todo := append(s.todo[:0], t.pc)
+	s.todo = append(s.todo[:0], t.pc)
+	todo := s.todo
 	for len(todo) > 0 {
 		pc := todo[len(todo)-1]
 		if todo = todo[:len(todo)-1]; s.visited[pc] == s.visit {

@@ -130,8 +130,11 @@ func (t Terminal) calls(out *strings.Builder, s engine.Summary) {
 
 // percent shows 0% or 100% only where that is exact.
 func percent(rate float64) string {
-	if rate > 0 && rate < 1 {
-		rate = min(max(rate, 0.001), 0.999)
+	switch {
+	case rate > 0 && rate < 0.0005:
+		return "<0.1%"
+	case rate >= 0.9995 && rate < 1:
+		return ">99.9%"
 	}
 	return fmt.Sprintf("%.1f%%", math.Round(rate*1000)/10)
 }

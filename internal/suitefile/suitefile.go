@@ -74,6 +74,11 @@ func (s *File) Output(override string) string {
 	return cmp.Or(override, s.Resolve(cmp.Or(s.setting("output", func(suite engine.Suite) string { return suite.Output }), defaultOutput)))
 }
 
+// Has reports whether the file has a top-level key.
+func (s *File) Has(key string) bool {
+	return yamlconf.Lookup(new(yamlconf.Decoder).Parse(s.Source), key) != nil
+}
+
 // setting reads a top-level key even from a broken suite, whose last summary must
 // still be found and withdrawn.
 func (s *File) setting(key string, of func(engine.Suite) string) string {

@@ -64,7 +64,7 @@ func (d *Decoder) Reply(document string) (*Event, error) {
 }
 
 func (d *Decoder) reply(n node) {
-	if d.get(n, "error") != none {
+	if !slices.Contains([]string{"", "false", `""`, "{}"}, d.raw(d.get(n, "error"))) {
 		d.event.Last, d.event.Failed, d.event.Known = true, true, true
 	}
 	switch d.api {

@@ -67,7 +67,7 @@ func (d *Decoder) message(n node, role string) {
 }
 
 func (d *Decoder) content(n, parent node, f Field) {
-	if d.claimed[n] || d.isOpaque(n, parent) {
+	if parent != none && (d.claimed[n] || d.isOpaque(n, parent)) {
 		return
 	}
 	key := d.tape[n].Key

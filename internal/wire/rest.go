@@ -45,6 +45,8 @@ func (d *Decoder) isOpaque(n, parent node) bool {
 	switch key {
 	case "type", "role", "status", "object", "mimeType", "mime_type", "media_type":
 		return strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_./") == ""
+	case "content", "text", "output":
+		return false
 	case "id", "obfuscation", "signature", "thoughtSignature", "thought_signature", "b64_json", "partial_image_b64":
 	case "data", "result", "file_data":
 		if !d.holdsBinary(parent) && !isDataURL(value) {
