@@ -45,7 +45,7 @@ func (g *Guard) redact(hit scorers.Hit) bool {
 	for ; last < len(g.redactions) && g.redactions[last].Start < hit.End; last++ {
 		r = text.Range{Start: min(r.Start, g.redactions[last].Start), End: max(r.End, g.redactions[last].End)}
 	}
-	if hit.Start < g.safe && (last != first+1 || r.Start < g.redactions[first].Start || min(r.End, g.safe) > g.redactions[first].End) {
+	if hit.Start < g.safe && (first == last || hit.Start < g.redactions[first].Start || min(hit.End, g.safe) > g.redactions[first].End) {
 		return false
 	}
 	g.redactions, g.redactors = slices.Replace(g.redactions, first, last, r), slices.Replace(g.redactors, first, last, hit.Check)

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/scorers"
 )
+
+var guardRounds = flag.Int("rounds", 3000, "how many suites or texts the tests of streams generate")
 
 func guarded(t *testing.T, checks string) *engine.Program {
 	t.Helper()
@@ -63,7 +66,7 @@ func TestAnySplitGivesTheWholeTextsOutcome(t *testing.T) {
 		return s
 	}
 	stopped, redacted := 0, 0
-	for range 3000 {
+	for range *guardRounds {
 		var checks []string
 		for i := range 1 + r.IntN(3) {
 			check := fmt.Sprintf("not_contains, values: ['%s', '%s']", "a"+some(3, "a", "b", "ss", " ", `"`), "b"+some(3, "b", "s", "😀"))
@@ -151,6 +154,24 @@ func TestWhatTheGatewayRefuses(t *testing.T) {
 		suite := "judge: {model: 'openai:/m'}\nchecks: [{" + check + "}]" + strings.Repeat("}", strings.Count(check, "routes"))
 		if _, err := engine.Parse("suite.yaml", []byte(suite), engine.Options{Gateway: true}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", check, err, want)
+		}
+	}
+}
+
+func TestKnownFormatsAreRedactedAlikeInAnySplit(t *testing.T) {
+	program, r := guarded(t, "{type: no_secrets, action: redact}, {type: no_personal_data, action: redact}"), rand.New(rand.NewPCG(2, 2))
+	snippets := []string{
+		"a@example.org", "logo@2x.png", "4111 1111 1111 1111", "4111111111111112", "+44 20 7946 0958", "415-555-0123", "123-45-6789", "DE89 3704 0044 0532 0130 00",
+		"sk-" + strings.Repeat("x1", 12), "-----BEGIN PRIVATE KEY-----\nx1", "-----END PRIVATE KEY-----", " ", " ", ".", "0", "-", "x", "\n", "は", `"`, "```",
+	}
+	for range *guardRounds {
+		var whole string
+		for range 1 + r.IntN(6) {
+			whole += snippets[r.IntN(len(snippets))]
+		}
+		want, _ := expected(program, engine.Case{Output: whole}, whole)
+		if shown, _, stop := screen(program, "output", strings.Split(whole, "")); stop != nil || strings.Join(shown, "") != want {
+			t.Fatalf("%q: showed %q and stopped with %+v; want %q", whole, shown, stop, want)
 		}
 	}
 }

@@ -307,3 +307,10 @@ func TestRealFreeTextAnswersAreNeverAPass(t *testing.T) {
 		t.Error(summary, err)
 	}
 }
+
+func TestASheetOfQuestionsAsATargetsCases(t *testing.T) {
+	p := newProject(t, echoes, nil)
+	p.write("fields: {input: Question, inputs.city: City}\n"+withAgent+"checks: [{type: contains, expectation: City}]", "Quiz;;\nQuestion;City;Output\nWhere?;007;\n")
+	p.run(0, 1, 0)
+	p.holds(p.agent.Calls()[0].Body, `{"id":"1","input":"Where?","inputs":{"city":"007"}}`)
+}
