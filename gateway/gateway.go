@@ -17,8 +17,6 @@ import (
 	"time"
 
 	"github.com/valyala/fasthttp"
-
-	"github.com/assay/assay/engine"
 )
 
 const (
@@ -151,8 +149,3 @@ type silent struct{}
 func (silent) Printf(string, ...any) {}
 
 func (g *Gateway) newID() string { return g.idPrefix + strconv.FormatUint(g.calls.Add(1), 36) }
-
-// settingsOf returns a program's gateway section, which may be absent.
-func settingsOf(program *engine.Program) engine.Gateway {
-	return *cmp.Or(program.Suite().Gateway, &engine.Gateway{})
-}

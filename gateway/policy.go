@@ -2,12 +2,10 @@ package gateway
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"slices"
 	"text/tabwriter"
 
@@ -58,10 +56,8 @@ func (g *Gateway) loadPolicy() (*policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &policy{file: file, program: file.Program, settings: settingsOf(file.Program), checks: file.Program.Outline()}
-	if p.hash, err = hashFiles(file.Inputs); err != nil {
-		return nil, err
-	}
+	p := &policy{file: file, program: file.Program, hash: file.Hash(), checks: file.Program.Outline()}
+	p.settings = *cmp.Or(p.program.Suite().Gateway, &engine.Gateway{})
 	upstreams := p.settings.Upstreams()
 	if g.config.Upstream != "" {
 		upstreams = map[string]string{"/": g.config.Upstream}
@@ -75,18 +71,6 @@ func (g *Gateway) loadPolicy() (*policy, error) {
 	p.judges, p.routes = newJudges(client, p.program.Concurrency()), newRoutes(p.settings.Routes)
 	p.arrange()
 	return p, nil
-}
-
-func hashFiles(paths []string) (string, error) {
-	hash := sha256.New()
-	for _, path := range paths {
-		content, err := os.ReadFile(path)
-		if err != nil {
-			return "", err
-		}
-		hash.Write(content)
-	}
-	return fmt.Sprintf("%.8x", hash.Sum(nil)), nil
 }
 
 func (p *policy) arrange() {
@@ -131,10 +115,14 @@ func (p *policy) describe(out io.Writer) error {
 	fmt.Fprintf(w, "suite %s\ncheck\tstage\taction\t\n", p.hash)
 	for _, c := range p.checks {
 		note := ""
-		if c.Sample < 1 {
+		holds := c.Action == scorers.Block && c.Stage != scorers.Request && !c.Streams
+		switch {
+		case c.Sample < 1:
 			note = fmt.Sprintf("on %g%% of calls", 100*c.Sample)
-		} else if c.Action == scorers.Block && c.Stage != scorers.Request && !c.Streams {
-			note = cmp.Or(map[bool]string{true: "holds a stream's tool calls until it ends"}[c.Tools], "holds a stream until it ends")
+		case holds && c.Tools:
+			note = "holds a stream's tool calls until it ends"
+		case holds:
+			note = "holds a stream until it ends"
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", c.Name, c.Stage, c.Action, note)
 	}

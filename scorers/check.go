@@ -173,7 +173,7 @@ func (b *builder) checkNames(names []string) {
 			b.report("name", problem.BadName, "the name is blank or has a control character", "")
 		case taken[name]:
 			b.report("name", problem.BadName, fmt.Sprintf("two checks are named %q", name), "give each its own name")
-		case slices.Contains(b.expectations, expectationKey(name)):
+		case slices.Contains(b.expectations, ExpectationKey(name)):
 			b.report("name", problem.BadName, fmt.Sprintf("%q names both a check and an expectation that the suite reads", name),
 				"rename the check, so that its verdict cannot be mistaken for the expectation")
 		}

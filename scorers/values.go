@@ -23,8 +23,8 @@ type source struct {
 	sought bool
 }
 
-// expectationKey gives the reference's other spellings its usual one.
-func expectationKey(key string) string {
+// ExpectationKey gives the reference's other spellings its usual one.
+func ExpectationKey(key string) string {
 	if key == "expectedOutput" || key == "expected_response" {
 		return Reference
 	}
@@ -45,7 +45,7 @@ func (b *builder) source(setting string, s source) source {
 		b.report("expectation", problem.Conflict, fmt.Sprintf(`%q and "expectation" are both set`, setting), "keep one, or use two checks")
 	case s.key != "":
 		b.perCase = true
-		if s.key = expectationKey(s.key); !slices.Contains(b.expectations, s.key) {
+		if s.key = ExpectationKey(s.key); !slices.Contains(b.expectations, s.key) {
 			b.expectations = append(b.expectations, s.key)
 		}
 	case s.fixed == nil:

@@ -319,7 +319,7 @@ func (d *Decoder) readExpectations(c *scorers.Case, nested value) error {
 func member(object, name string) (value, error) {
 	var found value
 	for key, raw := range jsonscan.Items(object) {
-		if key != name && (name != scorers.Reference || key != "expectedOutput" && key != "expected_response") {
+		if key != name && scorers.ExpectationKey(key) != name {
 			continue
 		}
 		v := jsonValue(raw)

@@ -132,12 +132,9 @@ func canonicalFields(fields map[string]string, expectations []string, problems *
 	known = slices.Compact(known)
 	canonical := map[string]string{}
 	for _, written := range slices.Sorted(maps.Keys(fields)) {
-		key := strings.TrimPrefix(written, "expectations.")
-		switch key {
-		case "outputs":
+		key := scorers.ExpectationKey(strings.TrimPrefix(written, "expectations."))
+		if key == "outputs" {
 			key = "output"
-		case "expectedOutput", "expected_response":
-			key = scorers.Reference
 		}
 		switch {
 		case !slices.Contains(known, key) && !strings.HasPrefix(key, inputsPrefix):

@@ -3,6 +3,7 @@ package suitefile
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +28,8 @@ type File struct {
 	Program *engine.Program
 	// Inputs are the files that were read, which a run must not overwrite.
 	Inputs []string
+	// contents are the bytes of Inputs, one after another.
+	contents []byte
 }
 
 // Load returns what it could learn even with an error.
@@ -53,8 +56,13 @@ func (s *File) read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, yamlconf.MaxBytes+1))
+	content, err := io.ReadAll(io.LimitReader(f, yamlconf.MaxBytes+1))
+	s.contents = append(s.contents, content...)
+	return content, err
 }
+
+// Hash identifies the bytes that were read, whatever is on disk by now.
+func (s *File) Hash() string { return fmt.Sprintf("%.8x", sha256.Sum256(s.contents)) }
 
 // Resolve returns the path of a file that the suite names.
 func (s *File) Resolve(name string) string {
