@@ -5,10 +5,33 @@ LINTER := $(TOOLS)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 # The engine and every package of ours that it imports.
 PURE = $(shell $(GO) list -deps ./engine | grep "^$$($(GO) list -m)/")
 
-.PHONY: build test test-wasi test-all lint bench clean
+ASSETS := wasm/playground/assets
+NODE_TOOLS := node_modules/.package-lock.json
+VERSION ?= $(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' wasm/js/package.json)
 
-build:
+.PHONY: build wasm playground npm test test-wasi test-all lint bench clean
+
+# Without Node, the binary has everything but the playground.
+build: $(if $(shell command -v npm),playground)
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/assay ./cmd/assay
+
+wasm:
+	mkdir -p dist
+	$(GO) run ./wasm/build dist/assay.wasm
+
+playground: wasm $(NODE_TOOLS)
+	cp dist/assay.wasm wasm/playground/src/index.html $(ASSETS)
+	npx esbuild $(addprefix wasm/playground/src/,playground.js worker.js playground.css) --bundle --minify --format=esm --log-level=warning --outdir=$(ASSETS)
+
+npm: wasm $(NODE_TOOLS)
+	rm -rf dist/npm dist/assay-*.tgz && mkdir dist/npm
+	cp dist/assay.wasm wasm/js/assay.js wasm/js/package.json LICENSE dist/npm
+	cp docs/wasm.md dist/npm/README.md
+	npx tsc --ignoreConfig wasm/js/assay.js --allowJs --declaration --emitDeclarationOnly --strict --target es2024 --module preserve --types node --outDir dist/npm
+	npm pack --silent ./dist/npm --pack-destination dist
+
+$(NODE_TOOLS): package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
 
 # Needs only Go. A test that needs more skips, and says what.
 test:
@@ -19,11 +42,14 @@ test-wasi:
 	$(GO) build -o $(TOOLS)/wasirun ./internal/wasirun
 	GOOS=wasip1 GOARCH=wasm $(GO) test -exec $(TOOLS)/wasirun $(PURE)
 
-# Also needs Python, a C compiler for the race detector, and the public data. A skip is a failure.
-test-all:
+# Also needs all that .ci/run installs, and the public data. A skip is a failure.
+test-all: playground npm
 	ASSAY_TEST_ALL=1 $(GO) test -race -timeout 30m ./...
 
-lint: $(LINTER)
+lint: $(LINTER) $(NODE_TOOLS)
+	npx biome ci --error-on-warnings
+	npx tsc
+	GOOS=wasip1 GOARCH=wasm $(GO) vet ./wasm/module
 	$(GO) vet ./...
 	GOOS=windows $(GO) vet ./...
 	$(LINTER) run
@@ -38,4 +64,4 @@ bench: build
 	$(GO) test ./engine -run '^$$' -bench . -benchtime 3x
 
 clean:
-	rm -rf bin $(TOOLS)
+	rm -rf bin dist node_modules $(TOOLS) $(ASSETS)/*

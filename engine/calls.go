@@ -27,30 +27,24 @@ const (
 
 // A Target produces the replies: set URL or Command.
 type Target struct {
-	// URL is sent one POST a case. It and Headers may hold ${NAME}, from the environment.
-	URL     string            `key:"url"`
-	Headers map[string]string `key:"headers"`
-	// Body is JSON whose strings may hold {{input}}, {{inputs.NAME}}, {{id}} and {{uuid}}.
-	Body json.RawMessage `key:"body"`
-	// ResponsePath is where the output is in the response; by default, output.
-	ResponsePath string `key:"response_path"`
+	URL          string            `key:"url" doc:"is sent one POST a case; may hold ${NAME}, from the environment"`
+	Headers      map[string]string `key:"headers" doc:"may hold ${NAME} too"`
+	Body         json.RawMessage   `key:"body" doc:"JSON whose strings may hold {{input}}, {{inputs.NAME}}, {{id}} and {{uuid}}"`
+	ResponsePath string            `key:"response_path" doc:"where the output is in the response; default: output"`
 
-	// Command reads one case a line, and answers each with a line.
-	Command []string `key:"command"`
+	Command []string `key:"command" doc:"a program that reads one case a line, and answers each with a line"`
 
-	TimeoutSeconds *float64 `key:"timeout_seconds"` // 120 by default
+	TimeoutSeconds *float64 `key:"timeout_seconds" doc:"for each call; default: 120"`
 }
 
 // A Judge is the model that checks ask, and how to reach it.
 type Judge struct {
-	// Model is openai:/MODEL, for any compatible server, or anthropic:/MODEL.
-	Model     string `key:"model"`
-	BaseURL   string `key:"base_url"`
-	APIKeyEnv string `key:"api_key_env"`
-	// InferenceParams is a JSON object, whose members are added to each request.
-	InferenceParams json.RawMessage `key:"inference_params"`
-	MaxRetries      *int            `key:"max_retries"`     // 5 by default
-	TimeoutSeconds  *float64        `key:"timeout_seconds"` // for each try; 120 by default
+	Model           string          `key:"model" doc:"openai:/MODEL, for any compatible server, or anthropic:/MODEL"`
+	BaseURL         string          `key:"base_url" doc:"the provider's address"`
+	APIKeyEnv       string          `key:"api_key_env" doc:"the name of the variable that holds the key"`
+	InferenceParams json.RawMessage `key:"inference_params" doc:"members to add to each request"`
+	MaxRetries      *int            `key:"max_retries" doc:"default: 5"`
+	TimeoutSeconds  *float64        `key:"timeout_seconds" doc:"for each try; default: 120"`
 }
 
 // Concurrency returns how many calls to targets and judges may be in flight.

@@ -12,7 +12,7 @@ import (
 
 // A Gate lets a run pass with some failed cases. It never excuses an error.
 type Gate struct {
-	MinPassRate *float64 `key:"min_pass_rate"` // from 0 to 1, as in new(0.9)
+	MinPassRate *float64 `key:"min_pass_rate" doc:"the share of cases that must pass, from 0 to 1"`
 }
 
 func (g *Gate) compile(problems *Problems) float64 {
@@ -26,8 +26,8 @@ func (g *Gate) compile(problems *Problems) float64 {
 // over its total weight, reaches the threshold. It never excuses an error, nor a
 // forbidding check unless Weights names it.
 type CaseGate struct {
-	Threshold *float64           `key:"threshold"` // from 0 to 1, as in new(0.75)
-	Weights   map[string]float64 `key:"weights"`   // by check name; 1 by default
+	Threshold *float64           `key:"threshold" doc:"the share of the weight that must pass, from 0 to 1"`
+	Weights   map[string]float64 `key:"weights" doc:"each check's weight, by name; default: 1"`
 }
 
 // Weights are kept in millionths, so that 0.1 and 0.2 add up to exactly 0.3.

@@ -12,18 +12,15 @@ import (
 
 // Gateway holds the settings of `assay gateway`.
 type Gateway struct {
-	Listen string `key:"listen"` // 127.0.0.1:8080 by default
-	Admin  string `key:"admin"`  // 127.0.0.1:8081 by default
+	Listen string `key:"listen" doc:"the proxy's address; default: 127.0.0.1:8080"`
+	Admin  string `key:"admin" doc:"the address of health, metrics and the live page; default: 127.0.0.1:8081"`
 	// Upstream is a URL as a JSON string, or an object from path prefix to URL.
-	Upstream json.RawMessage `key:"upstream"`
-	Log      string          `key:"log"`    // a file of verdicts, with no text; - for standard output
-	Record   string          `key:"record"` // a file of cases, with text
-	// Routes are agents' own JSON endpoints.
-	Routes []Route `key:"routes"`
-	// AllowPaths are forwarded unchecked. A * stands for any text.
-	AllowPaths []string `key:"allow_paths"`
-	// MaxBodyMB bounds a request, and a reply or stream that is checked; 64 by default.
-	MaxBodyMB *int `key:"max_body_mb"`
+	Upstream   json.RawMessage `key:"upstream" doc:"a URL, or path prefixes with their URLs"`
+	Log        string          `key:"log" doc:"a file of verdicts, with no text; - for standard output"`
+	Record     string          `key:"record" doc:"a file of cases, with text"`
+	Routes     []Route         `key:"routes" doc:"agents' own JSON endpoints"`
+	AllowPaths []string        `key:"allow_paths" doc:"paths to forward unchecked; * stands for any text"`
+	MaxBodyMB  *int            `key:"max_body_mb" doc:"bounds a request, and a reply or stream that is checked; default: 64"`
 }
 
 // A Route says where the text is in an endpoint's requests and responses.

@@ -29,7 +29,9 @@ func Compile(suite Suite, options Options) (*Program, error) {
 }
 
 func compile(suite Suite, options Options) (*Program, Problems) {
-	checks, err := scorers.Compile(suite.Checks, scorers.Options{ReadFile: options.ReadFile, DefaultModel: cmp.Or(suite.Judge, &Judge{}).Model, Gateway: options.Gateway})
+	checks, err := scorers.Compile(suite.Checks, scorers.Options{
+		ReadFile: options.ReadFile, LoadPlugin: options.LoadPlugin, DefaultModel: cmp.Or(suite.Judge, &Judge{}).Model, Gateway: options.Gateway,
+	})
 	problems, _ := errors.AsType[Problems](err)
 	p := &Program{suite: suite.clone(), checks: checks, outline: checks.Outline()}
 	if suite.Gateway.check(&problems); options.Gateway {

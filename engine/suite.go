@@ -41,28 +41,28 @@ const (
 
 // A Suite is the content of a suite file.
 type Suite struct {
-	Checks   []Check   `key:"checks"`
-	CaseGate *CaseGate `key:"case_gate"` // by default every check must pass
-	Gate     *Gate     `key:"gate"`      // by default every case must pass
-	// Repeats is how many times a target is given each case; 1 by default. Combine
-	// says how many of those attempts must pass: all (the default), any or majority.
-	Repeats *int   `key:"repeats"`
-	Combine string `key:"combine"`
+	Checks   []Check   `key:"checks" doc:"what each reply must pass"`
+	CaseGate *CaseGate `key:"case_gate" doc:"lets a case pass with some failed checks; by default every check must pass"`
+	Gate     *Gate     `key:"gate" doc:"lets a run pass with some failed cases; by default every case must pass"`
+	Repeats  *int      `key:"repeats" doc:"how many times the target is given each case; default: 1"`
+	Combine  string    `key:"combine" words:"all any majority" doc:"how many of those attempts must pass; default: all"`
 
 	// The rest is for whoever reads cases, makes calls and writes results; the engine only checks it.
-	Target      *Target           `key:"target"`
-	Judge       *Judge            `key:"judge"`
-	Gateway     *Gateway          `key:"gateway"`
-	Concurrency *int              `key:"concurrency"` // calls in flight; 4 by default
-	Data        string            `key:"data"`
-	Fields      map[string]string `key:"fields"`
-	Output      string            `key:"output"`
+	Target      *Target           `key:"target" doc:"what produces the replies; without it, stored outputs are graded"`
+	Judge       *Judge            `key:"judge" doc:"the model that judges ask"`
+	Gateway     *Gateway          `key:"gateway" doc:"the settings of assay gateway"`
+	Concurrency *int              `key:"concurrency" doc:"target and judge calls in flight; default: 4"`
+	Data        string            `key:"data" doc:"the file of cases: JSON Lines, JSON, CSV or TSV"`
+	Fields      map[string]string `key:"fields" doc:"the column or JSON path of each field of a case"`
+	Output      string            `key:"output" doc:"the folder for results; default: results"`
 }
 
 // Options holds what the caller supplies to [Compile] and [Parse].
 type Options struct {
 	// ReadFile returns a file that the suite names. If it is nil, naming one is a mistake.
 	ReadFile func(path string) ([]byte, error)
+	// LoadPlugin prepares a plug-in's module. If it is nil, every verdict of a plug-in is an error.
+	LoadPlugin func(module []byte) (scorers.PluginFunc, error)
 	// OwnTarget says that the caller produces the replies, so the suite needs no Target to repeat.
 	OwnTarget bool
 	// Gateway compiles for live traffic: it takes the checks that are not `only: run`, and ignores both gates.

@@ -3,9 +3,7 @@ package gateway
 import (
 	"crypto/subtle"
 	"encoding/base64"
-	"net"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
@@ -14,8 +12,9 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/grading"
 	"github.com/assay/assay/internal/jsonscan"
-	"github.com/assay/assay/internal/live"
+	"github.com/assay/assay/internal/origin"
 )
 
 func (g *Gateway) handleAdmin(ctx *fasthttp.RequestCtx) {
@@ -47,23 +46,15 @@ func (g *Gateway) handleAdmin(ctx *fasthttp.RequestCtx) {
 // would send a remembered token for.
 func (g *Gateway) admit(header *fasthttp.RequestHeader) (status int, reason string) {
 	host := string(header.Host())
-	origin, originErr := url.Parse(string(header.Peek("Origin")))
-	site, followsLink := string(header.Peek("Sec-Fetch-Site")), header.IsGet() && string(header.Peek("Sec-Fetch-Dest")) == "document"
 	switch {
-	case originErr != nil || origin.String() != "" && origin.Host != host, site != "" && site != "same-origin" && !followsLink:
+	case origin.IsForeign(string(header.Method()), host, func(name string) string { return string(header.Peek(name)) }):
 		return http.StatusForbidden, "another site's page cannot use the admin address"
-	case g.config.AdminToken == "" && !namesLoopback(host):
+	case g.config.AdminToken == "" && !origin.IsLoopback(host):
 		return http.StatusForbidden, "without ASSAY_ADMIN_TOKEN, the admin address answers only to localhost"
 	case g.config.AdminToken != "" && subtle.ConstantTimeCompare([]byte(tokenOf(header)), []byte(g.config.AdminToken)) != 1:
 		return http.StatusUnauthorized, "send ASSAY_ADMIN_TOKEN as a bearer token, or as the password"
 	}
 	return http.StatusOK, ""
-}
-
-// namesLoopback stops a site that has pointed its own name at 127.0.0.1.
-func namesLoopback(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
 }
 
 func tokenOf(header *fasthttp.RequestHeader) string {
@@ -78,8 +69,8 @@ func tokenOf(header *fasthttp.RequestHeader) string {
 // score grades one case with the gateway's checks, whatever their actions.
 func (g *Gateway) score(ctx *fasthttp.RequestCtx) {
 	p, body := g.policy.Load(), string(ctx.PostBody())
-	mapping, _ := cases.NewMapping(nil, live.Needs(p.program, false))
-	c, err := mapping.DecodeObject(body)
+	mapping, _ := cases.NewMapping(nil, grading.Needs(p.program, false))
+	c, err := mapping.NewDecoder().DecodeObject(body)
 	result := engine.Result{ID: c.ID}
 	if err == nil {
 		result = p.program.Finish(*c, p.judges.ask(g.ledger.judgeCtx, p.program.Questions(*c), g.ledger.metrics))

@@ -98,17 +98,10 @@ func (d *decision) unreadable(stage scorers.Stage, reason string) {
 }
 
 // enforce applies the actions to the verdicts of some checks. A block comes before an error.
-func (d *decision) enforce(checks *scorers.Subset, verdicts []engine.Verdict) (redacts bool, r *refusal) {
-	for _, i := range checks.Indexes() {
-		switch v := &verdicts[i]; {
-		case v.Status == engine.Error:
-			r = cmp.Or(r, stoppedBy(v))
-		case v.Status != engine.Fail:
-		case d.policy.checks[i].Action == scorers.Redact:
-			redacts = true
-		default:
-			return false, stoppedBy(v)
-		}
+func enforce(checks *scorers.Subset, verdicts []engine.Verdict) (redacts bool, r *refusal) {
+	redacts, stop := checks.Enforce(verdicts)
+	if stop != nil {
+		r = stoppedBy(stop)
 	}
 	return redacts, r
 }
@@ -139,8 +132,11 @@ func (d *decision) merge() {
 	}
 }
 
-// brief cuts from an error whatever a provider said, which can quote the call's text.
+// brief cuts from an error whatever a provider or a plug-in said, which can quote the call's text.
 func brief(reason string) string {
+	if strings.HasPrefix(reason, scorers.PluginSaid) {
+		return scorers.PluginSaid
+	}
 	if at := strings.Index(reason, "HTTP "); at >= 0 {
 		return reason[:min(at+len("HTTP 000"), len(reason))]
 	}

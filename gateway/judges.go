@@ -63,7 +63,7 @@ func (c *call) judge(checks *scorers.Subset, about *engine.Case, verdicts []engi
 		select {
 		case answers := <-answered:
 			checks.Score(about, answers, verdicts)
-			_, refusal := c.enforce(checks, verdicts)
+			_, refusal := enforce(checks, verdicts)
 			return refusal
 		case <-ticks:
 			if err := c.tick(); err != nil {

@@ -101,7 +101,7 @@ func (p *policy) arrange() {
 		switch {
 		case c.Action == scorers.Observe && (c.Judge || c.Sample < 1):
 			observe(c.Sample, c.Judge, func(other scorers.Outline) bool { return other.Index == c.Index })
-		case c.Action == scorers.Observe || c.Stage == scorers.Request || c.Streams:
+		case !c.Holds():
 		case c.Tools:
 			p.holdsTools = true
 		default:
@@ -115,13 +115,12 @@ func (p *policy) describe(out io.Writer) error {
 	fmt.Fprintf(w, "suite %s\ncheck\tstage\taction\t\n", p.hash)
 	for _, c := range p.checks {
 		note := ""
-		holds := c.Action == scorers.Block && c.Stage != scorers.Request && !c.Streams
 		switch {
 		case c.Sample < 1:
 			note = fmt.Sprintf("on %g%% of calls", 100*c.Sample)
-		case holds && c.Tools:
+		case c.Holds() && c.Tools:
 			note = "holds a stream's tool calls until it ends"
-		case holds:
+		case c.Holds():
 			note = "holds a stream until it ends"
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", c.Name, c.Stage, c.Action, note)

@@ -33,7 +33,7 @@ func (c *call) checkRequest(header *fasthttp.RequestHeader, body []byte) ([]byte
 	c.shownMessages = c.messages
 	request := &engine.Case{Messages: c.messages, Traffic: scorers.Partial}
 	stage.plain.Score(request, nil, c.verdicts)
-	redacts, refusal := c.enforce(stage.plain, c.verdicts)
+	redacts, refusal := enforce(stage.plain, c.verdicts)
 	if refusal == nil && redacts {
 		if body, refusal = c.redactRequest(plain, fields); refusal == nil {
 			header.Del(fasthttp.HeaderContentEncoding)

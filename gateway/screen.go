@@ -191,7 +191,7 @@ func (s *screen) conclude(traffic scorers.Traffic) (redacts bool, refusal *refus
 	c, stage := s.call, s.call.policy.response
 	s.score(traffic)
 	for i := range c.choices {
-		choiceRedacts, choiceRefusal := c.enforce(stage.plain, c.choices[i].verdicts)
+		choiceRedacts, choiceRefusal := enforce(stage.plain, c.choices[i].verdicts)
 		redacts, refusal = redacts || choiceRedacts, cmp.Or(refusal, choiceRefusal)
 	}
 	if refusal == nil && (redacts || len(s.guards) > 0) {

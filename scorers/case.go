@@ -9,6 +9,8 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"github.com/assay/assay/internal/jsonscan"
 )
 
 // A Case is one reply to grade, with what led to it and what is expected of it.
@@ -78,6 +80,27 @@ func (c *Case) Reply() Reply { return Reply{c.Output, c.Refusal, c.Reasoning, c.
 // SetReply replaces what the model produced.
 func (c *Case) SetReply(r Reply) {
 	c.Output, c.Refusal, c.Reasoning, c.ToolCalls, c.Other = r.Output, r.Refusal, r.Reasoning, r.ToolCalls, r.Other
+}
+
+// AppendJSON appends the case as a row that any file of cases may hold.
+func (c *Case) AppendJSON(dst []byte) []byte {
+	row := struct {
+		ID     string         `json:"id"`
+		Input  any            `json:"input,omitempty"`
+		Inputs map[string]any `json:"inputs,omitempty"`
+		Reply
+		Traffic      Traffic        `json:"assay_traffic,omitempty"`
+		Expectations map[string]any `json:"expectations,omitempty"`
+	}{c.ID, nil, c.Inputs, c.Reply(), c.Traffic, c.Expectations}
+	switch {
+	case c.InputJSON != nil:
+		row.Input = c.InputJSON
+	case c.Messages != nil:
+		row.Input = c.Messages
+	case c.Input != "":
+		row.Input = c.Input
+	}
+	return append(dst, jsonscan.Encode(row)...)
 }
 
 // A ToolCall is a call that the model asked for.

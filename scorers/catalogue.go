@@ -46,6 +46,8 @@ func Catalogue() []Entry {
 			`{type: guidelines, guidelines: [Stay polite., Promise no delivery date.]}`, Guidelines{}},
 		{"conditions", "a judge gives no question its failing answer",
 			`{type: conditions, conditions: [{question: 'Does it blame the customer?', fail_when: yes}]}`, Conditions{}},
+		{"plugin", "your own WebAssembly scorer says so",
+			`{type: plugin, module: sentences.wasm, pass_if: {max: 3}}`, Plugin{}},
 	}
 }
 

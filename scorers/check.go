@@ -28,12 +28,12 @@ type Check struct {
 	Name    string   `key:"name" doc:"what results call the check; default: its type"`
 	Negate  bool     `key:"negate" doc:"swap pass and fail; an error stays an error"`
 	Extract *Extract `key:"extract" doc:"grade part of the output: {pattern: RE}, {path: JSON_PATH} or {code_block: true}"`
-	Only    string   `key:"only" doc:"run or gateway: use the check there alone"`
+	Only    string   `key:"only" words:"run gateway" doc:"run or gateway: use the check there alone"`
 
 	// The rest is for live traffic. Grading a file honours Stage and Roles too.
-	Stage  Stage    `key:"stage" doc:"request, response (the default) or both"`
-	Roles  []string `key:"roles" doc:"whose messages the request stage reads, besides user and tool: system, assistant"`
-	Action Action   `key:"action" doc:"what the gateway does on a failure: block (the default), redact or observe"`
+	Stage  Stage    `key:"stage" words:"request response both" doc:"request, response (the default) or both"`
+	Roles  []string `key:"roles" words:"user tool system developer assistant" doc:"whose messages the request stage reads, besides user and tool: system, assistant"`
+	Action Action   `key:"action" words:"block redact observe" doc:"what the gateway does on a failure: block (the default), redact or observe"`
 	Sample *float64 `key:"sample" doc:"the share of calls to observe, above 0 and up to 1"`
 }
 
@@ -41,6 +41,8 @@ type Check struct {
 type Options struct {
 	// ReadFile returns a file that a check names. If it is nil, naming one is a mistake.
 	ReadFile func(path string) ([]byte, error)
+	// LoadPlugin prepares a plug-in's module. If it is nil, every verdict of a plug-in is an error.
+	LoadPlugin func(module []byte) (PluginFunc, error)
 	// DefaultModel is the judge for checks that name none.
 	DefaultModel string
 	// Gateway compiles for live traffic, rather than for grading cases.

@@ -27,11 +27,26 @@ type PassIf struct {
 	In  []string `key:"in"`
 }
 
+func (p *PassIf) check(b *builder) {
+	switch {
+	case p == nil:
+	case (p.Min != nil || p.Max != nil) == (len(p.In) > 0):
+		b.report("pass_if", problem.BadValue, `"pass_if" takes min or max for a number, or else a list under in for a label`, "")
+	case p.Min != nil && p.Max != nil && *p.Min > *p.Max:
+		b.report("pass_if", problem.Conflict, `"min" is above "max"`, "")
+	}
+}
+
 func (s Func[T]) compile(b *builder) grader {
-	b.defaultName, b.Custom = cmp.Or(s.Name, "func"), true
-	if s.Score == nil {
+	if b.defaultName = cmp.Or(s.Name, "func"); s.Score == nil {
 		b.report("", problem.Missing, "the scorer has no Score function", "")
 	}
+	return b.custom(s.PassIf, func(c Case) (any, string, error) { return s.Score(c) })
+}
+
+// custom compiles a scorer of the user's own.
+func (b *builder) custom(passIf *PassIf, score func(Case) (value any, reason string, err error)) grader {
+	b.Custom = true
 	return func(in subject, v *Verdict) {
 		if in.isMissing() {
 			v.Status = Fail
@@ -44,13 +59,17 @@ func (s Func[T]) compile(b *builder) grader {
 		}()
 		c := *in.current
 		c.Output = in.part.text
-		value, reason, err := s.Score(c)
+		value, reason, err := score(c)
 		if err != nil {
-			v.undecided(err.Error())
+			v.undecided(in.censor(err.Error()))
 			return
 		}
-		if s.PassIf.decide(value, v); reason != "" && v.Status != Error {
+		if passIf.decide(value, v); reason != "" && v.Status != Error {
 			v.Rationale += ": " + reason
+		}
+		// As with a judge, the scorer's words must not repeat what the suite forbids.
+		if _, isLabel := value.(string); isLabel || reason != "" {
+			v.Rationale = in.censor(v.Rationale)
 		}
 	}
 }

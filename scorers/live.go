@@ -61,6 +61,25 @@ func (b *builder) compileLive(c Check, used bool) {
 	}
 }
 
+// Holds reports whether the check keeps a stream back until it ends: all of it, or with Tools, its tool calls.
+func (o Outline) Holds() bool { return o.Action == Block && o.Stage != Request && !o.Streams }
+
+// Enforce reads its checks' verdicts on live traffic. It returns the one that stops
+// the call, a failure before an error, and whether any asks for a redaction.
+func (s *Subset) Enforce(verdicts []Verdict) (redacts bool, stop *Verdict) {
+	for _, i := range s.indexes {
+		switch v := &verdicts[i]; {
+		case v.Status == Fail && s.checks[i].Action == Redact:
+			redacts = true
+		case v.Status == Fail:
+			return false, v
+		case v.Status == Error:
+			stop = cmp.Or(stop, v)
+		}
+	}
+	return redacts, stop
+}
+
 // skipReason says why a check of the response does not apply to a live or recorded call, if it does not.
 func (c *check) skipReason(call *Case) string {
 	readsMore := c.Streams && c.scope != scopeOutput || c.Tools && !c.negate

@@ -9,8 +9,8 @@ import (
 // address, or a phone, card, IBAN or US social security number. It finds neither
 // names nor postal addresses.
 type NoPersonalData struct {
-	Kinds []string `key:"kinds" doc:"what to look for, of email, phone, card, iban and ssn; default: all"`
-	Scope []string `key:"scope" doc:"the parts to read, of output, refusal, reasoning, tool_calls and other_text; default: all"`
+	Kinds []string `key:"kinds" words:"email phone card iban ssn" doc:"what to look for, of email, phone, card, iban and ssn; default: all"`
+	Scope []string `key:"scope" words:"output refusal reasoning tool_calls other_text" doc:"the parts to read, of output, refusal, reasoning, tool_calls and other_text; default: all"`
 }
 
 var personalShapes = []shape{

@@ -7,7 +7,7 @@ type NotContains struct {
 	Values        []string `key:"values" doc:"the forbidden text"`
 	Expectation   string   `key:"expectation" doc:"the field of each case that holds the values"`
 	CaseSensitive bool     `key:"case_sensitive" doc:"letter case must match"`
-	Scope         []string `key:"scope" doc:"the parts to read, of output, refusal, reasoning, tool_calls and other_text; default: all"`
+	Scope         []string `key:"scope" words:"output refusal reasoning tool_calls other_text" doc:"the parts to read, of output, refusal, reasoning, tool_calls and other_text; default: all"`
 }
 
 func (s NotContains) compile(b *builder) grader {

@@ -7,7 +7,7 @@ import "cmp"
 type NotMatches struct {
 	Pattern     string   `key:"pattern" doc:"a regular expression, in Python's dialect"`
 	Expectation string   `key:"expectation" doc:"the field of each case that holds the pattern, or a list of them"`
-	Scope       []string `key:"scope" doc:"the parts to read, of output, refusal, reasoning, tool_calls and other_text; default: all"`
+	Scope       []string `key:"scope" words:"output refusal reasoning tool_calls other_text" doc:"the parts to read, of output, refusal, reasoning, tool_calls and other_text; default: all"`
 }
 
 func (s NotMatches) compile(b *builder) grader {

@@ -5,7 +5,7 @@ type Rubric struct {
 	Rubric      string   `key:"rubric" doc:"what a passing reply is like"`
 	Expectation string   `key:"expectation" doc:"the field of each case that holds the rubric; default: rubric"`
 	Model       string   `key:"model" doc:"openai:/MODEL or anthropic:/MODEL; default: the suite's judge"`
-	Include     []string `key:"include" doc:"what else the judge sees: reference, reasoning"`
+	Include     []string `key:"include" words:"reference reasoning" doc:"what else the judge sees: reference, reasoning"`
 }
 
 var rubricForm = form{

@@ -61,11 +61,7 @@ func (p *project) result(name string) string { return readFile(p.T, p.dir, "resu
 
 func (p *project) holds(text string, wanted ...string) {
 	p.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			p.Errorf("no %q in:\n%s", want, text)
-		}
-	}
+	holds(p.T, text, wanted...)
 }
 
 func echoes(w http.ResponseWriter, call provider.Call) {

@@ -3,12 +3,10 @@
 package main
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -22,37 +20,16 @@ import (
 
 // A runningGateway is the real binary.
 type runningGateway struct {
-	*exec.Cmd
-	t               *testing.T
-	dir, url, admin string
-	stderr          *bufio.Scanner
-	said            string
+	*server
+	dir, admin string
 }
 
 // startGateway returns with no url if the gateway refuses to start.
 func startGateway(t *testing.T, upstream, suite string) *runningGateway {
 	t.Helper()
-	g := &runningGateway{t: t, dir: t.TempDir()}
-	g.Cmd = exec.CommandContext(t.Context(), "assay", "gateway", writeFile(t, g.dir, "suite.yaml", suite), "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--upstream", upstream)
-	stderr, err := g.StderrPipe()
-	if err != nil || g.Start() != nil {
-		t.Fatal("cannot start", err)
-	}
-	t.Cleanup(func() { _ = g.Wait() })
-	g.stderr = bufio.NewScanner(stderr)
-	if urls := regexp.MustCompile(`http://127[0-9.:]+`).FindAllString(g.await("listening"), 2); len(urls) == 2 {
-		g.url, g.admin = urls[0], urls[1]
-	}
-	return g
-}
-
-func (g *runningGateway) await(words string) string {
-	for g.stderr.Scan() {
-		if g.said += g.stderr.Text() + "\n"; strings.Contains(g.stderr.Text(), words) {
-			return g.stderr.Text()
-		}
-	}
-	return ""
+	dir := t.TempDir()
+	s := start(t, "gateway", writeFile(t, dir, "suite.yaml", suite), "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0", "--upstream", upstream)
+	return &runningGateway{s, dir, s.secondURL}
 }
 
 func (g *runningGateway) signal(signal os.Signal) {

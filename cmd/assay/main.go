@@ -51,7 +51,7 @@ func execute() exitCode {
 		RunE: func(cmd *cobra.Command, _ []string) error { return errors.Join(cmd.Help(), exitNoVerdict) },
 	}
 	root.SetVersionTemplate("assay {{.Version}}\n")
-	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand(), gatewayCommand())
+	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand(), gatewayCommand(), playgroundCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return exitPassed

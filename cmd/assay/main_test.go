@@ -1,13 +1,14 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"flag"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -64,23 +65,7 @@ func assay(t *testing.T, stdin string, args ...string) outcome {
 	return outcome{exitCodeFrom(cmd.Run()), stdout.String(), stderr.String()}
 }
 
-func writeFile(t *testing.T, dir, name, content string) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-func readFile(t *testing.T, path ...string) string {
-	t.Helper()
-	content, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
+var writeFile, readFile = testenv.Write, testenv.Read
 
 func TestVectors(t *testing.T) { vectors.Run(t, gradeVector) }
 
@@ -128,5 +113,47 @@ func TestARowPastTheSizeLimit(t *testing.T) {
 	got := assay(t, row(64<<20)+row(64<<20+1)+row(20), "run", suite, "--data", "-", "--output", "-")
 	if got.code != 2 || strings.Count(got.stdout, `"passed":true,"checks"`) != 2 || !strings.Contains(got.stdout, "stdin:2: the row is longer than the limit of 64 MiB") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+// A server is the real binary, left running until the test ends.
+type server struct {
+	*exec.Cmd
+	t              testing.TB
+	url, secondURL string
+	stderr         *bufio.Scanner
+	said           string
+}
+
+// start returns with no url if the command ends without listening.
+func start(t testing.TB, args ...string) *server {
+	t.Helper()
+	s := &server{t: t, Cmd: exec.CommandContext(t.Context(), "assay", args...)}
+	stderr, err := s.StderrPipe()
+	if err != nil || s.Start() != nil {
+		t.Fatal("cannot start", err)
+	}
+	t.Cleanup(func() { _ = s.Wait() })
+	s.stderr = bufio.NewScanner(stderr)
+	urls := append(regexp.MustCompile(`http://127[0-9.:]+`).FindAllString(s.await("listening"), 2), "", "")
+	s.url, s.secondURL = urls[0], urls[1]
+	return s
+}
+
+func (s *server) await(words string) string {
+	for s.stderr.Scan() {
+		if s.said += s.stderr.Text() + "\n"; strings.Contains(s.stderr.Text(), words) {
+			return s.stderr.Text()
+		}
+	}
+	return ""
+}
+
+func holds(t *testing.T, text string, wanted ...string) {
+	t.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			t.Errorf("no %q in:\n%.4000s", want, text)
+		}
 	}
 }

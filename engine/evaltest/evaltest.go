@@ -164,6 +164,5 @@ func (eval *Eval) compile() (*engine.Program, error) {
 	if (eval.Cases != nil) == (eval.Data != "") {
 		return nil, errors.New("set either Cases or Data")
 	}
-	options.ReadFile = file.ReadFile
-	return engine.Compile(suite, options)
+	return engine.Compile(suite, file.Supply(options))
 }

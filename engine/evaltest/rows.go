@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
-	"github.com/assay/assay/internal/live"
+	"github.com/assay/assay/internal/grading"
 )
 
 // A row is a case, or why it cannot be graded.
@@ -33,7 +33,7 @@ func (eval *Eval) load(program *engine.Program) (rows []row, err error) {
 		}
 	}
 	if len(rows) == 0 {
-		return nil, errors.New("there are no cases, so nothing can pass")
+		return nil, grading.ErrNoCases
 	}
 	seen := map[string]bool{}
 	for i := range rows {
@@ -52,7 +52,7 @@ func readRows(path string, program *engine.Program, hasTarget bool) ([]row, erro
 		return nil, err
 	}
 	defer file.Close()
-	reader, err := live.ReadCases(path, file, program, hasTarget)
+	reader, err := grading.Open(path, file, program, grading.Needs(program, hasTarget))
 	if err != nil {
 		return nil, err
 	}

@@ -2,12 +2,12 @@ package batch
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/grading"
 	"github.com/assay/assay/internal/report"
 )
 
@@ -20,7 +20,7 @@ type collector struct {
 	decoder *cases.Decoder
 	results io.Writer
 	traces  io.Writer
-	ids     *idSet
+	ids     *grading.IDs
 	tally   *engine.Tally
 	report  *report.Report
 }
@@ -31,13 +31,11 @@ func (c *collector) commit(chunk *chunk) error {
 	copied, lineStart := 0, 0
 	for i, row := range chunk.Rows {
 		g := &chunk.graded[i]
-		if hasID(g.ID, row, g.cause) {
-			if first, repeated := c.ids.add(g.ID, row.Line); repeated {
-				g.reject(g.ID, c.name, row, fmt.Errorf("repeated id, first used on line %d; give each case its own", first))
-				g.cause = errRepeatedID
-				mended = append(g.AppendJSON(append(mended, chunk.lines[copied:lineStart]...)), '\n')
-				copied = g.lineEnd
-			}
+		if repeat, ok := c.ids.Admit(g.ID, row, g.cause).(grading.RepeatedID); ok { //nolint:errorlint // it is never wrapped, and this runs for each row
+			g.reject(g.ID, c.name, row, repeat)
+			g.cause = errRepeatedID
+			mended = append(g.AppendJSON(append(mended, chunk.lines[copied:lineStart]...)), '\n')
+			copied = g.lineEnd
 		}
 		lineStart, traces = g.lineEnd, append(traces, g.trace...)
 		c.tally.Add(g.Result)

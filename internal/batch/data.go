@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/assay/assay/internal/cases"
-	"github.com/assay/assay/internal/live"
+	"github.com/assay/assay/internal/grading"
 	"github.com/assay/assay/internal/suitefile"
 )
 
@@ -67,7 +67,7 @@ func (d *dataFile) rows(suite *suitefile.File) (*cases.Reader, error) {
 	if d.copy != nil {
 		source = io.NewSectionReader(d.copy.Outer())
 	}
-	return live.ReadCases(d.name, source, suite.Program, suite.Program.Suite().Target != nil)
+	return grading.Open(d.name, source, suite.Program, grading.Needs(suite.Program, suite.Program.Suite().Target != nil))
 }
 
 // inputs describes the files that a run reads.

@@ -1,11 +1,11 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -13,6 +13,7 @@ import (
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/engine/judge"
 	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/grading"
 	"github.com/assay/assay/internal/live"
 )
 
@@ -56,8 +57,9 @@ func (r *run) makeCalls(ctx context.Context) (err error) {
 	}, func() {
 		progress.Lock()
 		defer progress.Unlock()
-		done++
-		r.Progress(done, int64(done), int64(total))
+		if done++; r.Progress != nil {
+			r.Progress(done, int64(done), int64(total))
+		}
 	})
 	if errors.Is(err, judge.ErrStop) {
 		r.stopped = fmt.Errorf("%w\n%s", err, r.keptWork())
@@ -81,26 +83,14 @@ func (r *run) eachCallable(ctx context.Context, visit func(cases.Row, *cases.Rea
 	if err != nil {
 		return err
 	}
-	decoder, ids := reader.NewDecoder(), newIDSet()
-	for n := 0; (r.Limit == 0 || n < r.Limit) && ctx.Err() == nil; n++ {
-		row, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		c, err := decoder.Decode(row)
+	var stored error
+	err = grading.Each(reader, func(row cases.Row, _ *engine.Case, err error) bool {
 		if errors.Is(err, cases.ErrStoredReply) {
-			return fmt.Errorf("%s:%d: %w", r.data.name, row.Line, err)
+			stored = fmt.Errorf("%s:%d: %w", r.data.name, row.Line, err)
 		}
-		if !hasID(c.ID, row, err) {
-			continue
-		}
-		if _, repeated := ids.add(c.ID, row.Line); err == nil && !repeated && !visit(row, reader) {
-			return nil
-		}
-	}
-	return errors.Join(context.Cause(ctx), reader.Unmatched())
+		return stored == nil && (err != nil || visit(row, reader)) && row.Number != r.Limit && ctx.Err() == nil
+	})
+	return cmp.Or(err, stored, context.Cause(ctx), reader.Unmatched())
 }
 
 func (r *run) openJournals(identity string) error {

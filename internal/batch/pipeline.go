@@ -3,16 +3,15 @@ package batch
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/grading"
 	"github.com/assay/assay/internal/text"
 )
 
@@ -143,11 +142,5 @@ func (p *pipeline) fill(c *chunk) bool {
 }
 
 func (g *graded) reject(id, file string, row cases.Row, cause error) {
-	g.Result = engine.Result{ID: id, Error: fmt.Sprintf("%s:%d: %v", file, row.Line, cause), Verdicts: g.Verdicts[:0]}
-	g.cause, g.trace = cause, ""
-}
-
-// hasID is false for a row too broken to have given one, whose number stands in.
-func hasID(id string, row cases.Row, rowErr error) bool {
-	return rowErr == nil || id != strconv.Itoa(row.Number)
+	g.Result, g.cause, g.trace = grading.Rejected(id, file, row, cause), cause, ""
 }

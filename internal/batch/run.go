@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
+	"github.com/assay/assay/internal/grading"
 	"github.com/assay/assay/internal/jsonscan"
 	"github.com/assay/assay/internal/live"
 	"github.com/assay/assay/internal/report"
@@ -137,12 +138,12 @@ func (r *run) grade(ctx context.Context, score scoreFunc, results, traces io.Wri
 	}
 	c := &collector{
 		name: r.data.name, decoder: reader.NewDecoder(), results: results, traces: traces,
-		ids: newIDSet(), tally: r.suite.Program.NewTally(), report: report.New(r.suite.Path),
+		ids: grading.NewIDs(), tally: r.suite.Program.NewTally(), report: report.New(r.suite.Path),
 	}
 	done := 0
 	p := &pipeline{score: score, name: r.data.name, reader: reader, left: r.Limit, verdicts: len(r.suite.Program.Outline()) * r.suite.Program.Repeats()}
 	err := p.run(ctx, func(chunk *chunk) error {
-		if done += len(chunk.Rows); r.session == nil {
+		if done += len(chunk.Rows); r.session == nil && r.Progress != nil {
 			r.Progress(done, r.data.read.Load(), r.data.size)
 		}
 		return c.commit(chunk)
@@ -151,7 +152,7 @@ func (r *run) grade(ctx context.Context, score scoreFunc, results, traces io.Wri
 	case err != nil:
 		return nil, err
 	case done == 0:
-		return nil, fmt.Errorf("%s: there are no cases, so nothing can pass", r.data.name)
+		return nil, fmt.Errorf("%s: %w", r.data.name, grading.ErrNoCases)
 	}
 	summary := c.tally.Summary()
 	if summary.Partial = r.Limit > 0; r.session != nil {

@@ -26,7 +26,6 @@ func Validate(ctx context.Context, config Config) (*report.Report, error) {
 	if err != nil || !hasData {
 		return nil, err
 	}
-	config.Progress = func(int, int64, int64) {}
 	r := &run{Config: config, suite: suite}
 	defer r.close()
 	if r.data, err = openData(suite.Data(config.Data)); err != nil {

@@ -86,9 +86,12 @@ func (r *Reader) Own(row Row) (*scorers.Case, error) {
 	return r.NewDecoder().Decode(row)
 }
 
-// DecodeObject returns the case that one JSON object holds.
-func (m *Mapping) DecodeObject(object string) (*scorers.Case, error) {
-	return (&Reader{mapping: m}).NewDecoder().Decode(Row{Number: 1, text: object})
+// NewDecoder returns a decoder for cases that come from no file.
+func (m *Mapping) NewDecoder() *Decoder { return (&Reader{mapping: m}).NewDecoder() }
+
+// DecodeObject is Decode for one JSON object.
+func (d *Decoder) DecodeObject(object string) (*scorers.Case, error) {
+	return d.Decode(Row{Number: 1, text: object})
 }
 
 // Decode returns a row's case, which has an ID even if there is an error. The
@@ -104,7 +107,8 @@ func (d *Decoder) Decode(row Row) (*scorers.Case, error) {
 	return c, err
 }
 
-func (d *Decoder) decode(row Row, c *scorers.Case) error {
+// split finds the values of the mapping's columns.
+func (d *Decoder) split(row Row) error {
 	if row.problem != nil {
 		return row.problem
 	}
@@ -117,12 +121,17 @@ func (d *Decoder) decode(row Row, c *scorers.Case) error {
 	// Nothing decoded is longer than its source, so the buffer will not move under the values.
 	d.row, d.buffer = row, slices.Grow(d.buffer[:0], len(row.text))
 	clear(d.values)
-	var err error
-	if d.table != nil {
-		err = d.splitCells(row)
-	} else {
-		err = d.splitMembers()
+	switch {
+	case d.table != nil:
+		return d.splitCells(row)
+	case row.members != nil:
+		return d.storeMembers()
 	}
+	return d.splitMembers()
+}
+
+func (d *Decoder) decode(row Row, c *scorers.Case) error {
+	err := d.split(row)
 	if err != nil {
 		return err
 	}
@@ -259,11 +268,11 @@ func clashError(first, second string) error {
 func (d *Decoder) field(f *field) (value, error) {
 	var found value
 	for _, p := range f.places {
-		v := value{text: d.row.text, kind: isJSON}
+		var v value
 		if p.column != wholeRow {
 			v = d.values[p.column]
-		} else if d.table != nil {
-			continue
+		} else if d.table == nil {
+			v = value{text: d.object(), kind: isJSON}
 		}
 		if v.clash != "" {
 			return v, clashError(v.key, v.clash)

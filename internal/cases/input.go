@@ -15,7 +15,7 @@ const inputsPrefix = "inputs."
 
 // readInput fills in what the model was given.
 func (d *Decoder) readInput(c *scorers.Case, input, inputs value) error {
-	if input.kind == isJSON || input.kind == isCell && strings.Contains(input.text, `"role"`) && jsonscan.First(input.text) == '[' && jsonscan.Valid(input.text) {
+	if input.kind == isJSON || input.kind == isCell && isConversationCell(input.text) {
 		c.InputJSON = json.RawMessage(input.text)
 	}
 	if c.Input = input.text; c.InputJSON != nil && isConversation(input.text) {
@@ -56,6 +56,10 @@ func (d *Decoder) readInput(c *scorers.Case, input, inputs value) error {
 	return nil
 }
 
+func isConversationCell(cell string) bool {
+	return strings.Contains(cell, `"role"`) && jsonscan.First(cell) == '[' && jsonscan.Valid(cell)
+}
+
 func isConversation(list string) bool {
 	if jsonscan.First(list) != '[' {
 		return false
@@ -72,7 +76,7 @@ func isConversation(list string) bool {
 func (d *Decoder) everyValue() iter.Seq2[string, value] {
 	return func(yield func(string, value) bool) {
 		if d.table == nil {
-			for key, raw := range jsonscan.Items(d.row.text) {
+			for key, raw := range jsonscan.Items(d.object()) {
 				if !yield(key, jsonValue(raw)) {
 					return
 				}

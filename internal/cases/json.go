@@ -70,7 +70,7 @@ func (l *lines) frame(data []byte, from int, last bool) frame {
 	} else if !last {
 		return frame{size: more}
 	}
-	return frame{size: size, isRow: text.Strip(text.View(data[:size])) != ""}
+	return frame{size: size, isRow: text.Strip(text.View(data[:size])) != "", isLine: size > 0 && data[size-1] == l.newline}
 }
 
 func (*lines) finish() error { return nil }

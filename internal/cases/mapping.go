@@ -31,6 +31,8 @@ type Needs struct {
 	Input bool
 	// NoReply is set where a target produces the reply, so that a row must not hold one.
 	NoReply bool
+	// AnyHeader accepts a table that lacks a field, for a caller that only converts it.
+	AnyHeader bool
 }
 
 const (

@@ -22,7 +22,7 @@ func (d *Decoder) noOutput() error {
 	if d.table != nil {
 		names = d.table.header
 	} else {
-		names = appendPaths(nil, "", d.row.text, 0)
+		names = appendPaths(nil, "", d.object(), 0)
 	}
 	err := d.mapping.missing(fieldOutput, names)
 	d.firstNoOutput.CompareAndSwap(nil, &err)

@@ -30,7 +30,8 @@ type Row struct {
 	Line    int // where it begins, from 1
 	Number  int // among the rows, from 1
 	text    string
-	cells   []int32 // in a table, where each cell ends
+	cells   []int32  // in a table, where each cell ends
+	members []Member // in place of text
 	problem error
 }
 
@@ -65,6 +66,7 @@ type framer interface {
 type frame struct {
 	size    int
 	isRow   bool // as opposed to what lies between rows
+	isLine  bool // it holds one line break, which saves counting them
 	cells   []int32
 	problem error
 }
@@ -104,7 +106,11 @@ func (r *Reader) cut() (row Row, isRow bool, err error) {
 			f = r.framer.frame(data, from, r.ended)
 		}
 		if f.size != more {
-			r.consume(f.size)
+			if f.isLine {
+				r.line, r.start = r.line+1, r.start+f.size
+			} else {
+				r.consume(f.size)
+			}
 			if f.size > r.maxRow+len("\r\n") || row.problem != nil {
 				row.problem = errTooLong
 				return row, true, nil

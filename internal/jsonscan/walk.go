@@ -145,3 +145,11 @@ func Inspect(s string) Shape {
 	}
 	return shape
 }
+
+// AppendOneLine appends valid JSON without its line breaks, or the indents after them.
+func AppendOneLine(dst []byte, s string) []byte {
+	for line := range strings.FieldsFuncSeq(s, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		dst = append(dst, strings.Trim(line, " \t")...)
+	}
+	return dst
+}

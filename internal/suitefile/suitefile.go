@@ -14,6 +14,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/yamlconf"
+	"github.com/assay/assay/wasm/plugin"
 )
 
 // Stdio stands for standard input as the data, or standard output as the output.
@@ -41,9 +42,14 @@ func Load(path string, options engine.Options) (*File, error) {
 	} else if err != nil {
 		return s, err
 	}
-	options.ReadFile = s.ReadFile
-	s.Program, err = engine.Parse(path, s.Source, options)
+	s.Program, err = engine.Parse(path, s.Source, s.Supply(options))
 	return s, err
+}
+
+// Supply adds to the options all that a suite on disk needs from its host.
+func (s *File) Supply(options engine.Options) engine.Options {
+	options.ReadFile, options.LoadPlugin = s.ReadFile, plugin.Load
+	return options
 }
 
 // ReadFile returns a file that the suite names.
@@ -56,7 +62,7 @@ func (s *File) read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	content, err := io.ReadAll(io.LimitReader(f, yamlconf.MaxBytes+1))
+	content, err := io.ReadAll(io.LimitReader(f, plugin.MaxModuleBytes+1))
 	s.contents = append(s.contents, content...)
 	return content, err
 }

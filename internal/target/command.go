@@ -92,7 +92,7 @@ func (t *commandTarget) read(line string) (engine.Reply, error) {
 	if err := ownError(line, t.Secrets); err != nil {
 		return engine.Reply{}, err
 	}
-	c, err := t.reply.DecodeObject(line)
+	c, err := t.reply.NewDecoder().DecodeObject(line)
 	return c.Reply(), err
 }
 

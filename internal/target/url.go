@@ -96,7 +96,7 @@ func (t *urlTarget) read(reply httpcall.Reply) (engine.Reply, error) {
 	if err := ownError(reply.Body, t.secrets); err != nil {
 		return engine.Reply{}, err
 	}
-	c, err := t.response.DecodeObject(`{"response":` + reply.Body + "}")
+	c, err := t.response.NewDecoder().DecodeObject(`{"response":` + reply.Body + "}")
 	if missing, ok := errors.AsType[*cases.MissingField](err); ok {
 		return engine.Reply{}, fmt.Errorf("the response has nothing at %q; set response_path to one of: %s",
 			cmp.Or(t.settings.ResponsePath, "output"), t.secrets.Brief(strings.ReplaceAll(missing.Found, "response.", "")))

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -54,4 +55,47 @@ func missing(t testing.TB, what string) {
 		t.Fatalf("needs %s", what)
 	}
 	t.Skipf("needs %s", what)
+}
+
+// Built returns the path of what `make playground npm` writes, by a pattern from the root.
+func Built(t testing.TB, pattern string) string {
+	t.Helper()
+	paths, _ := filepath.Glob(filepath.Join(Root(t), pattern))
+	if len(paths) == 0 {
+		missing(t, pattern+", from `make playground npm`")
+	}
+	return paths[0]
+}
+
+// Run returns what a command printed, and stops the test if it fails.
+func Run(t testing.TB, dir, program string, args ...string) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), program, args...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", cmd, err, out, &stderr)
+	}
+	return string(out)
+}
+
+// Write makes a file in a folder, and returns its path.
+func Write(t testing.TB, dir, name, content string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// Read returns a file's content.
+func Read(t testing.TB, path ...string) string {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
 }

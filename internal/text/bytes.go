@@ -13,8 +13,8 @@ const (
 
 // Word returns s[i:i+8] with the first byte lowest.
 func Word(s string, i int) uint64 {
-	s = s[i : i+8]
-	return binary.LittleEndian.Uint64(unsafe.Slice(unsafe.StringData(s), 8))
+	// Under WebAssembly, unsafe.Slice would cost a call.
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Pointer(unsafe.StringData(s[i : i+8])))[:])
 }
 
 // View returns b as a string without copying it. The string is valid only until

@@ -1,13 +1,13 @@
-package batch
+package grading
 
 import "hash/maphash"
 
 const idBlockSize = 4096
 
-// An idSet remembers ids in about 24 bytes each, whatever their length. It keeps
+// IDs remembers ids in about 24 bytes each, whatever their length. It keeps
 // 96 bits of hash: among a billion ids, two collide once in 10^11 runs, and then
 // give a false error rather than a false pass.
-type idSet struct {
+type IDs struct {
 	seeds  [2]maphash.Seed
 	blocks []*[idBlockSize]idEntry
 	count  uint32
@@ -20,12 +20,13 @@ type idEntry struct {
 	line  uint32
 }
 
-func newIDSet() *idSet {
-	return &idSet{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, slots: make([]uint32, 256)}
+// NewIDs returns an empty set.
+func NewIDs() *IDs {
+	return &IDs{seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}, slots: make([]uint32, 256)}
 }
 
 // add returns the line that first had the id, if it is a repeat.
-func (s *idSet) add(id string, line int) (firstLine int, repeated bool) {
+func (s *IDs) add(id string, line int) (firstLine int, repeated bool) {
 	e := idEntry{maphash.String(s.seeds[0], id), uint32(maphash.String(s.seeds[1], id)), uint32(line)}
 	slot := s.slotOf(&e)
 	if *slot != 0 {
@@ -45,10 +46,10 @@ func (s *idSet) add(id string, line int) (firstLine int, repeated bool) {
 	return 0, false
 }
 
-func (s *idSet) entry(i uint32) *idEntry { return &s.blocks[i/idBlockSize][i%idBlockSize] }
+func (s *IDs) entry(i uint32) *idEntry { return &s.blocks[i/idBlockSize][i%idBlockSize] }
 
 // slotOf returns the slot that holds e, or the empty one where it belongs.
-func (s *idSet) slotOf(e *idEntry) *uint32 {
+func (s *IDs) slotOf(e *idEntry) *uint32 {
 	for i := e.hash; ; i++ {
 		slot := &s.slots[i&uint64(len(s.slots)-1)]
 		if *slot == 0 {

@@ -1,0 +1,93 @@
+// Package suiteschema describes the suite file as a JSON Schema, for editors and
+// for the playground's completion. It reads the same tags as the parser and the help.
+package suiteschema
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/scorers"
+)
+
+// A node is a schema, in draft 7, which editors know best.
+type node struct {
+	Draft       string   `json:"$schema,omitempty"`
+	Title       string   `json:"title,omitempty"`
+	Description string   `json:"description,omitempty"`
+	Type        any      `json:"type,omitempty"`
+	Enum        []string `json:"enum,omitempty"`
+	Examples    []string `json:"examples,omitempty"`
+	// Order lists Properties as they were declared, which a map forgets.
+	Order      []string         `json:"x-order,omitempty"`
+	Properties map[string]*node `json:"properties,omitempty"`
+	Required   []string         `json:"required,omitempty"`
+	Others     any              `json:"additionalProperties,omitempty"`
+	Items      *node            `json:"items,omitempty"`
+	AnyOf      []*node          `json:"anyOf,omitempty"`
+}
+
+// JSON returns the schema.
+func JSON() []byte {
+	root := describe(reflect.TypeFor[engine.Suite](), nil)
+	root.Draft, root.Title = "http://json-schema.org/draft-07/schema#", "assay suite"
+	content, _ := json.MarshalIndent(root, "", "  ") // a node always encodes
+	return append(content, '\n')
+}
+
+// The parser reads any scalar as the text that it is written with.
+var scalar = []string{"string", "number", "boolean"}
+
+func describe(t reflect.Type, words []string) *node {
+	switch t {
+	case reflect.TypeFor[json.RawMessage]():
+		return &node{}
+	case reflect.TypeFor[scorers.Check]():
+		return describeChecks()
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return describe(t.Elem(), words)
+	case reflect.Struct:
+		n := &node{Type: "object", Properties: map[string]*node{}, Others: false}
+		n.addFields(t)
+		return n
+	case reflect.Map:
+		return &node{Type: "object", Others: describe(t.Elem(), nil)}
+	case reflect.Slice:
+		if t.Elem().Kind() == reflect.String {
+			return &node{Type: append([]string{"array"}, scalar...), Items: describe(t.Elem(), words)}
+		}
+		return &node{Type: "array", Items: describe(t.Elem(), nil)}
+	case reflect.Bool:
+		return &node{Type: "boolean"}
+	case reflect.Int:
+		return &node{Type: "integer"}
+	case reflect.Float64:
+		return &node{Type: "number"}
+	}
+	return &node{Type: scalar, Enum: words}
+}
+
+func (n *node) addFields(t reflect.Type) {
+	for field := range t.Fields() {
+		if key := field.Tag.Get("key"); key != "" {
+			n.Order, n.Properties[key] = append(n.Order, key), describe(field.Type, strings.Fields(field.Tag.Get("words")))
+			n.Properties[key].Description = field.Tag.Get("doc")
+		}
+	}
+}
+
+func describeChecks() *node {
+	checks := &node{}
+	for _, entry := range scorers.Catalogue() {
+		n := describe(reflect.TypeOf(entry.Scorer), nil)
+		n.Title, n.Description, n.Examples, n.Required = entry.Type, "Passes when "+entry.PassesWhen+".", []string{entry.Example}, []string{"type"}
+		n.Properties["type"] = &node{Enum: slices.Compact([]string{entry.Type, entry.DefaultName()}), Description: n.Description}
+		n.addFields(reflect.TypeFor[scorers.Check]())
+		checks.AnyOf = append(checks.AnyOf, n)
+	}
+	return checks
+}

@@ -1,0 +1,91 @@
+package playground
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"sync"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/engine/judge"
+	"github.com/assay/assay/internal/jsonscan"
+)
+
+const maxQuestionBytes = 32 << 20
+
+var errUntrustedJudge = errors.New("a suite in the page cannot choose the judge's address or key. Remove base_url and api_key_env, " +
+	"and set OPENAI_BASE_URL or ANTHROPIC_BASE_URL for `assay playground`; or save the suite, and run `assay playground SUITE`")
+
+// judges asks the page's questions with the keys in this process's environment.
+type judges struct {
+	trusted engine.Judge
+
+	mu     sync.Mutex
+	suite  string // that the client is for
+	client *judge.Client
+}
+
+func (j *judges) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// A form cannot send this type, whatever headers an old browser leaves out.
+	if r.Method != http.MethodPost || r.Header.Get("Content-Type") != "application/json" {
+		http.Error(w, "POST a suite and a question, as application/json", http.StatusUnsupportedMediaType)
+		return
+	}
+	var request struct {
+		Suite    string
+		Question engine.Question
+	}
+	var client *judge.Client
+	var response judge.Response
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxQuestionBytes)).Decode(&request)
+	if err == nil {
+		client, err = j.clientFor(request.Suite)
+	}
+	if err == nil {
+		response, err = client.Ask(r.Context(), request.Question)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	mask := client.Secrets().Mask
+	_, _ = w.Write([]byte(jsonscan.Encode(engine.Answer{Text: mask(response.Text), Error: mask(response.Error)}))) // the page may have gone
+}
+
+func (j *judges) clientFor(suite string) (*judge.Client, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.client != nil && j.suite == suite {
+		return j.client, nil
+	}
+	// Only the judges matter here, and a page must not be able to name a file.
+	program, err := engine.Parse("suite.yaml", []byte(suite), engine.Options{ReadFile: func(string) ([]byte, error) { return []byte("true"), nil }})
+	if err != nil {
+		return nil, err
+	}
+	if !j.allows(*cmp.Or(program.Suite().Judge, &engine.Judge{})) {
+		return nil, errUntrustedJudge
+	}
+	client, err := judge.New(program, judge.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if j.client != nil {
+		j.client.Close()
+	}
+	j.suite, j.client = suite, client
+	return client, nil
+}
+
+// allows accepts the environment's own address and key, or those of the suite from
+// the command line. With another provider, that address would be sent another key.
+func (j *judges) allows(settings engine.Judge) bool {
+	if settings.BaseURL == "" && settings.APIKeyEnv == "" {
+		return true
+	}
+	provider, _ := engine.SplitModel(settings.Model)
+	trustedProvider, _ := engine.SplitModel(j.trusted.Model)
+	return settings.BaseURL == j.trusted.BaseURL && settings.APIKeyEnv == j.trusted.APIKeyEnv && provider == trustedProvider && provider != ""
+}

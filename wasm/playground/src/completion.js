@@ -1,0 +1,56 @@
+// Completes keys and words from the suite file's JSON Schema.
+import { yamlLanguage } from "@codemirror/lang-yaml";
+import { keyOf, pairOf, textOf, valueIn } from "./yaml.js";
+
+/**
+ * @typedef {object} Schema
+ * @property {string | string[]} [type]
+ * @property {string} [title]
+ * @property {string} [description]
+ * @property {string[]} [enum]
+ * @property {Record<string, Schema>} [properties]
+ * @property {Schema} [items]
+ * @property {Schema[]} [anyOf]
+ */
+
+/**
+ * Returns the schema of the value that a node of the syntax tree lies in.
+ * @param {Schema} root
+ * @param {string} source
+ * @param {import("./yaml.js").Node | null} node
+ * @returns {Schema | undefined}
+ */
+function schemaAt(root, source, node) {
+  if (!node) return root;
+  const outer = schemaAt(root, source, node.parent);
+  if (node.name === "Pair") return outer?.properties?.[keyOf(source, node)];
+  if (node.name === "Item") return outer?.items;
+  if (!outer?.anyOf || !node.name.endsWith("Mapping")) return outer;
+  const type = textOf(source, valueIn(pairOf(source, node, "type")));
+  return outer.anyOf.find((check) => check.properties?.type.enum?.includes(type)) ?? { properties: { type: { anyOf: outer.anyOf } } };
+}
+
+/**
+ * @param {Schema} root
+ * @returns {import("@codemirror/autocomplete").CompletionSource}
+ */
+export function completeFrom(root) {
+  return (context) => {
+    const word = context.matchBefore(/\w*/) ?? { from: context.pos, text: "" };
+    const before = context.state.sliceDoc(context.state.doc.lineAt(word.from).from, word.from);
+    if (/(^|\s)#/.test(before) || (!word.text && !context.explicit && !before.endsWith(": "))) return null;
+    const isValue = /(:\s+|\[[^\]{}]*)$/.test(before);
+    // Half-typed YAML has no useful tree, so this parses it with a finished word in that place.
+    const source = context.state.sliceDoc(0, word.from) + (isValue ? "x" : "x: x") + context.state.sliceDoc(context.pos);
+    const node = yamlLanguage.parser.parse(source).resolveInner(word.from + 1, -1);
+    if (isValue) {
+      const schema = schemaAt(root, source, node);
+      const types = schema?.anyOf?.map((check) => ({ label: check.title ?? "", info: check.description }));
+      const words = (schema?.type === "boolean" ? ["true", "false"] : (schema?.enum ?? schema?.items?.enum)) ?? [];
+      return { from: word.from, options: types ?? words.map((label) => ({ label })) };
+    }
+    const mapping = node.parent?.parent?.parent ?? null;
+    const keys = Object.entries(schemaAt(root, source, mapping)?.properties ?? {}).filter(([key]) => !pairOf(source, mapping, key));
+    return { from: word.from, options: keys.map(([label, { description }]) => ({ label, info: description, apply: `${label}: ` })) };
+  };
+}

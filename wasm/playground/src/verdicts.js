@@ -1,0 +1,101 @@
+// One case: its reply with the deciding spans marked, and each check's reason.
+import { badge, byID, element } from "../../../internal/look/dom.js";
+import { NOT_RUN, STATUSES, statusOf } from "./status.js";
+
+/** @import { Result, Span, Verdict } from "../../js/assay.js" */
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/**
+ * Returns each text of a case, under the name that spans give it.
+ * @param {any} seen
+ * @returns {[part: string, text: string][]}
+ */
+function partsOf(seen) {
+  /** @type {(prefix: string, value: any) => [string, string][]} */
+  const flatten = (prefix, value) =>
+    typeof value === "string"
+      ? [[prefix, value]]
+      : Object.entries(value ?? {}).flatMap(([key, inner]) => flatten(`${prefix}.${key}`, inner));
+  const asText = (/** @type {string} */ key) => (typeof seen[key] === "object" ? JSON.stringify(seen[key], null, 1) : seen[key]);
+  return [
+    ...["input", "inputs"].flatMap((key) => flatten(key, asText(key))),
+    ...["output", "refusal", "reasoning", "tool_calls", "other_text"].flatMap((key) => flatten(key, seen[key])),
+    ...flatten("expectations", asText("expectations")?.replace(/\n\s*/g, " ")),
+  ];
+}
+
+/**
+ * @param {string} text
+ * @param {Span[]} spans In order, and apart.
+ */
+function highlight(text, spans) {
+  const bytes = new TextEncoder().encode(text);
+  const block = element("p", { class: "text" });
+  let at = 0;
+  for (const { start, end } of spans) {
+    block.append(decoder.decode(bytes.subarray(at, start)), element("mark", {}, decoder.decode(bytes.subarray(start, end))));
+    at = end;
+  }
+  block.append(decoder.decode(bytes.subarray(at)));
+  return block;
+}
+
+/**
+ * @param {any} seen
+ * @param {Span[]} spans
+ */
+function showReply(seen, spans) {
+  const blocks = partsOf(seen ?? {}).flatMap(([part, text]) => {
+    // A plain input is the request's first message.
+    const named = part === "input" && typeof seen.input === "string" ? "input.0" : part;
+    return [
+      element("h3", {}, part),
+      highlight(
+        text,
+        spans.filter((span) => (span.part ?? "output") === named),
+      ),
+    ];
+  });
+  byID("reply").replaceChildren(...blocks);
+}
+
+/**
+ * @param {string} name
+ * @param {Verdict} verdict
+ */
+function reasonOf(name, verdict) {
+  const status = statusOf(verdict);
+  const why = status === NOT_RUN ? "Its judge has not been asked yet." : (verdict.rationale ?? verdict.error ?? verdict.skipped ?? "");
+  const findings = (verdict.findings ?? []).map((finding) =>
+    element(
+      "span",
+      { class: "finding" },
+      badge("", finding.verdict),
+      " ",
+      finding.criterion,
+      element("br"),
+      element("span", { class: "dim" }, finding.explanation),
+    ),
+  );
+  const reasons = findings.length > 0 ? findings : [element("span", { class: "dim" }, why)];
+  return element("button", { type: "button", class: "reason", value: name }, badge(STATUSES[status]), element("b", {}, name), ...reasons);
+}
+
+/**
+ * @param {{ result: Result, seen: unknown }} detail
+ * @param {string[]} names The checks, in their order.
+ * @param {string} [chosen] The check whose spans to mark; by default, the first that has any.
+ */
+export function showVerdicts({ result: { checks, error }, seen }, names, chosen) {
+  const reasons = checks
+    ? names.map((name) => reasonOf(name, checks[name]))
+    : [reasonOf("The case cannot be graded", { passed: null, error })];
+  const choose = (/** @type {string | undefined} */ name) => {
+    for (const reason of reasons) reason.ariaPressed = String(reason.value === name);
+    showReply(seen, checks?.[name ?? ""]?.spans ?? []);
+  };
+  for (const reason of reasons) reason.addEventListener("click", () => choose(reason.value));
+  byID("reasons").replaceChildren(...reasons);
+  choose(chosen ?? names.find((name) => checks?.[name].spans?.length));
+}
