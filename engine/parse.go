@@ -23,6 +23,9 @@ func Parse(name string, source []byte, options Options) (*Program, error) {
 	}
 	var suite Suite
 	d.Struct(root, "", &suite)
+	if err := options.amend(&suite); err != nil && len(d.Problems) == 0 {
+		return nil, err
+	}
 	program, problems := compile(suite, options)
 	if err := d.Finish(problems).Err(); err != nil {
 		return nil, err

@@ -21,11 +21,22 @@ type Program struct {
 
 // Compile checks a suite and prepares it for scoring. Its error is [Problems].
 func Compile(suite Suite, options Options) (*Program, error) {
+	if err := options.amend(&suite); err != nil {
+		return nil, err
+	}
 	program, problems := compile(suite, options)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
 	return program, nil
+}
+
+func (o Options) amend(suite *Suite) error {
+	if o.Amend == nil {
+		return nil
+	}
+	*suite = suite.clone()
+	return o.Amend(suite)
 }
 
 func compile(suite Suite, options Options) (*Program, Problems) {
@@ -40,7 +51,8 @@ func compile(suite Suite, options Options) (*Program, Problems) {
 	p.caseRule = suite.CaseGate.compile(p.outline, &problems)
 	p.minPassRate = suite.Gate.compile(&problems)
 	suite.checkCalls(p.outline, options, &problems)
-	_, mistakes := cases.NewMapping(suite.Fields, cases.Needs{Expectations: checks.Expectations()})
+	_, mistakes := cases.NewMapping(suite.Fields, cases.Needs{Expectations: checks.Expectations(), Group: suite.GroupBy})
+	suite.checkSources(&problems)
 	return p, append(problems, mistakes...)
 }
 
@@ -80,7 +92,7 @@ func (p *Program) Finish(c Case, answers Answers) Result {
 
 // FinishInto is Finish for a tight loop: it overwrites result and reuses its memory.
 func (p *Program) FinishInto(result *Result, c *Case, answers Answers) {
-	*result = Result{ID: c.ID, Status: Skipped, Verdicts: p.checks.Score(c, answers, result.Verdicts)}
+	*result = Result{ID: c.ID, Group: c.Group, Status: Skipped, Verdicts: p.checks.Score(c, answers, result.Verdicts)}
 	for i := range result.Verdicts {
 		result.Status = min(result.Status, result.Verdicts[i].Status)
 	}

@@ -3,6 +3,8 @@ package engine
 import (
 	"fmt"
 	"slices"
+
+	"github.com/assay/assay/internal/stats"
 )
 
 // Repeats returns how many attempts each case gets.
@@ -23,7 +25,7 @@ func (p *Program) Combine(attempts []Result) Result {
 	if len(attempts) == 1 {
 		return attempts[0]
 	}
-	r := Result{ID: attempts[0].ID, Attempts: attempts}
+	r := Result{ID: attempts[0].ID, Group: attempts[0].Group, Attempts: attempts}
 	if i := slices.IndexFunc(attempts, func(a Result) bool { return len(a.Verdicts) != len(p.outline) }); i >= 0 {
 		r.Error = attempts[i].Error
 		return r
@@ -92,7 +94,7 @@ func passAtK(byPasses []int) (atLeastOne, all map[int]float64) {
 	}
 	atLeastOne, all = map[int]float64{}, map[int]float64{}
 	for k := 1; k <= n; k++ {
-		atLeastOne[k], all[k] = round(1-nonePass[k]/float64(cases)), round(allPass[k]/float64(cases))
+		atLeastOne[k], all[k] = stats.Round(1-nonePass[k]/float64(cases)), stats.Round(allPass[k]/float64(cases))
 	}
 	return atLeastOne, all
 }

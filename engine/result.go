@@ -8,7 +8,8 @@ import (
 
 // A Result is the outcome of one case. Its zero value is an error.
 type Result struct {
-	ID string
+	ID    string
+	Group string // the case's
 	// Status is Error if any check could not decide, and Skipped if none applied.
 	Status Status
 	// Relaxed is set where the case passed only thanks to the suite's CaseGate.
@@ -32,7 +33,10 @@ func (r Result) MarshalJSON() ([]byte, error) { return r.AppendJSON(nil), nil }
 
 // AppendJSON appends the case's line of results.jsonl, without the line break.
 func (r Result) AppendJSON(dst []byte) []byte {
-	return r.appendOutcome(append(jsonscan.AppendString(append(dst, `{"id":`...), r.ID), ','))
+	if dst = jsonscan.AppendString(append(dst, `{"id":`...), r.ID); r.Group != "" {
+		dst = jsonscan.AppendString(append(dst, `,"group":`...), r.Group)
+	}
+	return r.appendOutcome(append(dst, ','))
 }
 
 func (r *Result) appendOutcome(dst []byte) []byte {

@@ -7,6 +7,7 @@
 package engine
 
 import (
+	"github.com/assay/assay/internal/cases"
 	"github.com/assay/assay/internal/problem"
 	"github.com/assay/assay/scorers"
 )
@@ -53,8 +54,19 @@ type Suite struct {
 	Gateway     *Gateway          `key:"gateway" doc:"the settings of assay gateway"`
 	Concurrency *int              `key:"concurrency" doc:"target and judge calls in flight; default: 4"`
 	Data        string            `key:"data" doc:"the file of cases: JSON Lines, JSON, CSV or TSV"`
+	Outputs     string            `key:"outputs" doc:"a file of stored replies, joined to the cases by id"`
+	GroupBy     string            `key:"group_by" doc:"a field of each case, such as model, to break the rates down by"`
 	Fields      map[string]string `key:"fields" doc:"the column or JSON path of each field of a case"`
 	Output      string            `key:"output" doc:"the folder for results; default: results"`
+}
+
+func (s *Suite) checkSources(problems *Problems) {
+	if s.Outputs != "" && s.Target != nil {
+		problems.Add("outputs", problem.Conflict, `"outputs" and "target" both give the replies`, "keep one")
+	}
+	if s.Outputs != "" && s.Fields["id"] == cases.RowNumber {
+		problems.Add("outputs", problem.Conflict, "replies are joined by id, never by their place in the file", "give the rows ids of their own")
+	}
 }
 
 // Options holds what the caller supplies to [Compile] and [Parse].
@@ -63,6 +75,8 @@ type Options struct {
 	ReadFile func(path string) ([]byte, error)
 	// LoadPlugin prepares a plug-in's module. If it is nil, every verdict of a plug-in is an error.
 	LoadPlugin func(module []byte) (scorers.PluginFunc, error)
+	// Amend may change the suite before it is compiled.
+	Amend func(*Suite) error
 	// OwnTarget says that the caller produces the replies, so the suite needs no Target to repeat.
 	OwnTarget bool
 	// Gateway compiles for live traffic: it takes the checks that are not `only: run`, and ignores both gates.

@@ -2,8 +2,6 @@ package engine
 
 import (
 	"encoding/json"
-	"math"
-	"slices"
 
 	"github.com/assay/assay/internal/jsonscan"
 )
@@ -19,8 +17,8 @@ const (
 	StateError   State = "error"
 )
 
-// summaryFormat numbers the layout of summary.json and results.jsonl.
-const summaryFormat = 1
+// SummaryFormat numbers the layout of summary.json and results.jsonl.
+const SummaryFormat = 1
 
 // A Summary is the content of summary.json.
 type Summary struct {
@@ -31,6 +29,8 @@ type Summary struct {
 	Cases   int  `json:"cases"`
 	Counts
 	Checks CheckCounts `json:"checks"`
+	// Groups are by each value of the suite's GroupBy.
+	Groups map[string]Group `json:"groups,omitempty"`
 	// With repeats, these estimate the chance that at least one of k attempts passes,
 	// and that all k do, for each k. A case with an error counts as never passing.
 	PassAtK  map[int]float64 `json:"pass_at_k,omitempty"`
@@ -39,6 +39,13 @@ type Summary struct {
 	// and the work that it took from an earlier run.
 	Spent  *Work `json:"spent,omitempty"`
 	Reused *Work `json:"reused,omitempty"`
+}
+
+// A Group is the outcomes of some of the cases.
+type Group struct {
+	Cases int `json:"cases"`
+	Counts
+	Checks CheckCounts `json:"checks"`
 }
 
 // Work counts the answered calls to a target and to judges, and the judges' tokens.
@@ -88,94 +95,17 @@ func (checks CheckCounts) MarshalJSON() ([]byte, error) {
 	return append(dst, '}'), nil
 }
 
-// A Tally adds up one program's results. It is not safe for concurrent use.
-type Tally struct {
-	minPassRate float64
-	cases       Counts
-	checks      CheckCounts
-	relaxed     bool
-	// byPasses counts the cases by how many of their attempts passed.
-	byPasses []int
-}
-
-// NewTally returns an empty tally under the program's gate.
-func (p *Program) NewTally() *Tally {
-	t := &Tally{minPassRate: p.minPassRate, byPasses: make([]int, p.Repeats()+1)}
-	for _, check := range p.outline {
-		t.checks = append(t.checks, NamedCounts{Name: check.Name})
+// UnmarshalJSON keeps the order too.
+func (checks *CheckCounts) UnmarshalJSON(object []byte) error {
+	*checks = nil
+	if jsonscan.First(string(object)) != '{' {
+		return json.Unmarshal(object, new(struct{}))
 	}
-	return t
-}
-
-// Add counts a result. One with no verdicts is an error for every check.
-func (t *Tally) Add(r Result) {
-	if len(r.Verdicts) != len(t.checks) {
-		r = Result{}
-	}
-	t.cases.add(r.Status)
-	t.relaxed = t.relaxed || r.Relaxed
-	if r.Status == Error || len(r.Attempts) != len(t.byPasses)-1 {
-		r.Attempts = nil
-	}
-	t.byPasses[countPasses(r.Attempts, func(r *Result) Status { return r.Status })]++
-	for i := range t.checks {
-		if r.Verdicts == nil {
-			t.checks[i].Errors++
-		} else {
-			t.checks[i].add(r.Verdicts[i].Status)
+	for name, raw := range jsonscan.Items(string(object)) {
+		*checks = append(*checks, NamedCounts{Name: name})
+		if err := json.Unmarshal([]byte(raw), &(*checks)[len(*checks)-1].Counts); err != nil {
+			return err
 		}
 	}
+	return nil
 }
-
-func (c *Counts) add(s Status) {
-	switch s {
-	case Pass:
-		c.Passed++
-	case Fail:
-		c.Failed++
-	case Skipped:
-		c.Skipped++
-	default:
-		c.Errors++
-	}
-}
-
-// Summary returns the totals so far, and applies the gate to them.
-func (t *Tally) Summary() Summary {
-	s := Summary{Format: summaryFormat, Cases: t.cases.total() + t.cases.Skipped, Counts: t.cases.withRates(), Checks: slices.Clone(t.checks)}
-	for i := range s.Checks {
-		s.Checks[i].Counts = s.Checks[i].withRates()
-	}
-	s.PassAtK, s.PassHatK = passAtK(t.byPasses)
-	switch {
-	case s.total() == 0 || s.Errors > 0:
-		s.State = StateError
-	case float64(s.Passed)/float64(s.total()) < t.minPassRate:
-		s.State = StateFailed
-	case s.Failed > 0 || t.relaxed:
-		s.State = StateRelaxed
-	default:
-		s.State = StatePassed
-	}
-	return s
-}
-
-func (c Counts) total() int { return c.Passed + c.Failed + c.Errors }
-
-func (c Counts) withRates() Counts {
-	if c.total() == 0 {
-		c.Interval = [2]float64{0, 1}
-		return c
-	}
-	const z = 1.959963984540054
-	n, passed := float64(c.total()), float64(c.Passed)
-	// The conversion forces rounding, which keeps arm64 from fusing the multiply and add.
-	centre, margin := passed+z*z/2, float64(z*math.Sqrt(passed*(n-passed)/n+z*z/4))
-	if c.PassRate = round(passed / n); c.Passed > 0 && c.Passed < c.total() {
-		c.PassRate = min(max(c.PassRate, 0.0001), 0.9999)
-	}
-	c.Interval = [2]float64{min(round((centre-margin)/(n+z*z)), c.PassRate), max(round((centre+margin)/(n+z*z)), c.PassRate)}
-	return c
-}
-
-func round(rate float64) float64 { return math.Abs(math.Round(rate*1e4)) / 1e4 }

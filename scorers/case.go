@@ -16,6 +16,8 @@ import (
 // A Case is one reply to grade, with what led to it and what is expected of it.
 type Case struct {
 	ID string
+	// Group is the value of the field that a summary breaks its rates down by.
+	Group string
 
 	// What the model was given: one question, a conversation, or named values.
 	Input    string

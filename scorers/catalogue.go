@@ -38,7 +38,7 @@ func Catalogue() []Entry {
 			`{type: no_secrets}`, NoSecrets{}},
 		{"no_personal_data", "nothing that the model produced holds an e-mail address, or a phone, card, IBAN or US social security number",
 			`{type: no_personal_data, kinds: [email, card]}`, NoPersonalData{}},
-		{"tool_calls", "the model called only the tools that it may",
+		{"tool_calls", "the model made the expected calls, and only those that it may",
 			`{type: tool_calls, deny: [delete_*], max_calls: 3}`, ToolCalls{}},
 		{"rubric", "a judge says that the reply meets the rubric",
 			`{type: rubric, rubric: Pass if the reply states the support hours.}`, Rubric{}},

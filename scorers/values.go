@@ -69,14 +69,8 @@ func (s source) of(w *workspace) ([]string, error) {
 	if s.key == "" {
 		return s.fixed, nil
 	}
-	value := w.current.Expectations[s.key]
-	if value == nil && s.key == Reference {
-		if value = w.current.Expectations["expectedOutput"]; value == nil {
-			value = w.current.Expectations["expected_response"]
-		}
-	}
 	var err error
-	if w.values, err = s.appendValues(w.values[:0], value); err != nil {
+	if w.values, err = s.appendValues(w.values[:0], s.value(w.current)); err != nil {
 		return nil, err
 	}
 	if len(w.values) == 0 {
@@ -88,6 +82,16 @@ func (s source) of(w *workspace) ([]string, error) {
 		}
 	}
 	return w.values, nil
+}
+
+func (s source) value(c *Case) any {
+	value := c.Expectations[s.key]
+	if value == nil && s.key == Reference {
+		if value = c.Expectations["expectedOutput"]; value == nil {
+			value = c.Expectations["expected_response"]
+		}
+	}
+	return value
 }
 
 func (s source) mistake(what string) error {

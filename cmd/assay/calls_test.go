@@ -133,7 +133,7 @@ func TestARunWithNoPaidWorkKeepsNoJournal(t *testing.T) {
 	p := newProject(t, nil, nil)
 	p.write("checks: [{type: is_json}]", `{"output": 1}`)
 	p.run(0, 0, 0)
-	if files, _ := filepath.Glob(filepath.Join(p.dir, "results", "[a-z]*")); len(files) != 3 {
+	if files, _ := filepath.Glob(filepath.Join(p.dir, "results", "journal*")); len(files) > 0 {
 		t.Error(files)
 	}
 }

@@ -51,7 +51,8 @@ func execute() exitCode {
 		RunE: func(cmd *cobra.Command, _ []string) error { return errors.Join(cmd.Help(), exitNoVerdict) },
 	}
 	root.SetVersionTemplate("assay {{.Version}}\n")
-	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand(), gatewayCommand(), playgroundCommand())
+	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand(), gatewayCommand(), playgroundCommand(),
+		reportCommand(), compareCommand(), calibrateCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return exitPassed
@@ -80,10 +81,14 @@ func buildVersion() string {
 	return version
 }
 
-// oneSuite requires the one argument that most commands take.
-func oneSuite(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("name one suite file, as in `%s suite.yaml`", cmd.CommandPath())
+// needs requires a number of arguments; the most may be -1, for any.
+func needs(least, most int, what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("%s, as in `%s`", what, strings.TrimSuffix(cmd.UseLine(), " [flags]"))
+		}
+		return nil
 	}
-	return nil
 }
+
+var oneSuite = needs(1, 1, "name one suite file")

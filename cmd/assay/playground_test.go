@@ -95,6 +95,7 @@ func TestPlaygroundEditing(t *testing.T) {
 func TestPlaygroundDropShareAndDownload(t *testing.T) {
 	page, dir := openPlayground(t, startPlayground(t).url), t.TempDir()
 	typeSuite(page, "fields: {output: Answer}\nchecks: [{type: not_contains, expectation: banned}]")
+	page.Await("#summary", `no "Answer" field`)
 	table := "Export\n\nid;Answer;banned\nxss;\"" + strings.ReplaceAll(hostileReply, `"`, `""`) + "\";\"[\"\"secret\"\"]\"\nfine;Hello;bye\nshort;row\n"
 	page.Drop(writeFile(t, dir, "replies.csv", table))
 	page.Await("#summary", "1 of 3 cases passed")
@@ -271,6 +272,7 @@ func BenchmarkPlayground(b *testing.B) {
 		page := openPlayground(b, url)
 		note(page, "first-verdict-ms", "performance.now()")
 		typeSuite(page, suite)
+		page.Await("#summary", "0 of 6")
 		page.Drop(cases)
 		page.Await("#summary", "of 10,000 cases")
 		page.Eval(`globalThis.began = globalThis.last = performance.now(), globalThis.stall = 0,

@@ -55,6 +55,8 @@ func runCommand() *cobra.Command {
 			out := os.Stdout
 			if r.Folder == "" {
 				out = os.Stderr
+			} else {
+				addToStepSummary(r)
 			}
 			if err := terminal(out).Write(r); err != nil {
 				return errors.Join(err, batch.Withdraw(config))

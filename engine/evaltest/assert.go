@@ -114,7 +114,7 @@ func describeCase(out *strings.Builder, c Case, r *engine.Result, label string) 
 			if c.Input != "" {
 				fmt.Fprintf(out, "\n    input: %.130s", report.Inert(c.Input))
 			}
-			fmt.Fprintf(out, "\n    %s", report.Terminal{}.Quote(report.NewExcerpt(c, r, v)))
+			fmt.Fprintf(out, "\n    %s", report.Terminal{}.Quote(report.NewExcerpt(&c, r, v)))
 		}
 	}
 }

@@ -23,6 +23,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/live"
+	"github.com/assay/assay/internal/scratch"
 	"github.com/assay/assay/internal/suitefile"
 	"github.com/assay/assay/scorers"
 )
@@ -95,12 +96,12 @@ func (e *Evaluation) run(eval Eval) error {
 	if err != nil {
 		return err
 	}
-	replies, disposeReplies, err := live.Scratch()
+	replies, disposeReplies, err := scratch.New()
 	if err != nil {
 		return err
 	}
 	defer disposeReplies()
-	answers, disposeAnswers, err := live.Scratch()
+	answers, disposeAnswers, err := scratch.New()
 	if err != nil {
 		return err
 	}

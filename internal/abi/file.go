@@ -94,7 +94,7 @@ func (f *file) grader() rowWriter {
 		if unreadable == nil {
 			f.program.FinishInto(&result, c, f.Answers[row.Number])
 		} else {
-			result = grading.Rejected(c.ID, f.Name, row, unreadable)
+			result = grading.Rejected(c, f.Name, row, unreadable)
 		}
 		f.tally.Add(result)
 		return result.AppendJSON(dst)
@@ -103,10 +103,10 @@ func (f *file) grader() rowWriter {
 
 // converter writes a broken row as a string that says why, which keeps it an error wherever it is graded.
 func (f *file) converter(decoder *cases.Decoder) rowWriter {
-	return func(dst []byte, row cases.Row, _ *engine.Case, _ error) []byte {
+	return func(dst []byte, row cases.Row, c *engine.Case, _ error) []byte {
 		dst, err := decoder.AppendRow(dst, row)
 		if err != nil {
-			return jsonscan.AppendString(dst, grading.Rejected("", f.Name, row, err).Error)
+			return jsonscan.AppendString(dst, grading.Rejected(c, f.Name, row, err).Error)
 		}
 		return dst
 	}

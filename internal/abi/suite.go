@@ -123,7 +123,7 @@ func (s *suite) grade(in *Instance, c *engine.Case, unreadable error, answers en
 	if unreadable == nil {
 		s.program.FinishInto(&s.result, c, answers)
 	} else {
-		s.result = engine.Result{ID: c.ID, Error: unreadable.Error()}
+		s.result = engine.Result{ID: c.ID, Group: c.Group, Error: unreadable.Error()}
 	}
 	in.Output = s.result.AppendJSON(in.Output)
 	return 0, nil

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,8 +10,10 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
+	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
 	"github.com/assay/assay/internal/grading"
+	"github.com/assay/assay/internal/join"
 	"github.com/assay/assay/internal/suitefile"
 )
 
@@ -62,18 +65,37 @@ func (d *dataFile) snapshot(to *os.File, hash io.Writer) error {
 	return err
 }
 
-func (d *dataFile) rows(suite *suitefile.File) (*cases.Reader, error) {
-	var source io.Reader = d
-	if d.copy != nil {
-		source = io.NewSectionReader(d.copy.Outer())
+func (r *run) openCases() (err error) {
+	if r.data, err = openData(r.suite.Data(r.Data)); err != nil || r.suite.Outputs() == "" {
+		return err
 	}
-	return grading.Open(d.name, source, suite.Program, grading.Needs(suite.Program, suite.Program.Suite().Target != nil))
+	if r.replies, err = join.Open(r.suite.Outputs(), r.suite.Program); err == nil {
+		r.cleanups = append(r.cleanups, r.replies.Close)
+	}
+	return err
+}
+
+func (r *run) rows() (*cases.Reader, error) {
+	var source io.Reader = r.data
+	if r.data.copy != nil {
+		source = io.NewSectionReader(r.data.copy.Outer())
+	}
+	needs := grading.Needs(r.suite.Program, r.suite.Program.Suite().Target != nil)
+	if needs.Identity = r.folder != nil && !r.NoFiles; r.replies != nil {
+		r.replies.Complete(&needs)
+	}
+	if first := needs.Then; r.Vet != nil && first != nil {
+		needs.Then = func(c *engine.Case) error { return cmp.Or(first(c), r.Vet(c)) }
+	} else if r.Vet != nil {
+		needs.Then = r.Vet
+	}
+	return grading.Open(r.data.name, source, r.suite.Program, needs)
 }
 
 // inputs describes the files that a run reads.
 func inputs(suite *suitefile.File, config Config) []fs.FileInfo {
 	var infos []fs.FileInfo
-	for _, path := range append(suite.Inputs, suite.Data(config.Data)) {
+	for _, path := range append(suite.Inputs, suite.Data(config.Data), suite.Outputs()) {
 		info, err := os.Stat(path)
 		if path == suitefile.Stdio {
 			info, err = os.Stdin.Stat()

@@ -11,16 +11,14 @@ import (
 	"slices"
 
 	"github.com/gofrs/flock"
+
+	"github.com/assay/assay/internal/results"
 )
 
 const (
-	resultsFile = "results.jsonl"
-	summaryFile = "summary.json"
-	junitFile   = "junit.xml"
-	traceFile   = "trace.jsonl"
-	lockFile    = ".lock"
-	// unfinished ends a file's name until all of it is written.
-	unfinished = ".partial"
+	junitFile  = "junit.xml"
+	reportFile = "report.html"
+	traceFile  = "trace.jsonl"
 )
 
 // A folder is an output folder that this run holds alone.
@@ -30,11 +28,9 @@ type folder struct {
 	lock   *flock.Flock
 }
 
-// claimFolder locks a folder, and withdraws the last run's verdict from it so
-// that no way of stopping can leave a stale pass. The last results stay until
-// new ones are complete.
-func claimFolder(dir string, inputs []fs.FileInfo) (*folder, error) {
-	f := &folder{dir: dir, inputs: inputs, lock: flock.New(filepath.Join(dir, lockFile))}
+// lockFolder makes a folder this run's alone.
+func lockFolder(dir string, inputs []fs.FileInfo) (*folder, error) {
+	f := &folder{dir: dir, inputs: inputs, lock: flock.New(filepath.Join(dir, results.LockFile))}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the output folder: %w", err)
 	}
@@ -43,9 +39,20 @@ func claimFolder(dir string, inputs []fs.FileInfo) (*folder, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("another run is writing to %s; wait for it, or choose another folder with --output", dir)
 	}
-	err := f.withdraw()
-	for _, name := range []string{resultsFile, summaryFile, junitFile, traceFile, answersFile} {
-		for _, name := range []string{name, name + unfinished} {
+	return f, nil
+}
+
+// claimFolder locks a folder, and withdraws the last run's verdict from it so
+// that no way of stopping can leave a stale pass. The last results stay until
+// new ones are complete.
+func claimFolder(dir string, inputs []fs.FileInfo) (*folder, error) {
+	f, err := lockFolder(dir, inputs)
+	if err != nil {
+		return nil, err
+	}
+	err = f.withdraw()
+	for _, name := range []string{results.ResultsFile, results.SummaryFile, results.RunFile, results.InputsFile, junitFile, reportFile, traceFile, answersFile} {
+		for _, name := range []string{name, name + results.Unfinished} {
 			if f.isInput(name) {
 				err = fmt.Errorf("%s is an input of this run, and would be overwritten; choose another folder with --output", f.path(name))
 			}
@@ -62,7 +69,7 @@ func claimFolder(dir string, inputs []fs.FileInfo) (*folder, error) {
 // starts has no business with another tool's files of the same names.
 func holdsRun(dir string) bool {
 	var summary struct{ State string }
-	content, err := os.ReadFile(filepath.Join(dir, summaryFile))
+	content, err := os.ReadFile(filepath.Join(dir, results.SummaryFile))
 	return err == nil && json.Unmarshal(content, &summary) == nil && summary.State != ""
 }
 
@@ -75,7 +82,9 @@ func (f *folder) isInput(name string) bool {
 	return err == nil && slices.ContainsFunc(f.inputs, func(input fs.FileInfo) bool { return os.SameFile(input, info) })
 }
 
-func (f *folder) withdraw() error { return errors.Join(f.remove(summaryFile), f.remove(junitFile)) }
+func (f *folder) withdraw() error {
+	return errors.Join(f.remove(results.SummaryFile), f.remove(junitFile), f.remove(reportFile))
+}
 
 func (f *folder) remove(name string) error {
 	if f.isInput(name) {
@@ -89,14 +98,14 @@ func (f *folder) remove(name string) error {
 
 // write makes a private file that appears under its name only once it is whole.
 func (f *folder) write(name string, content func(io.Writer) error) error {
-	if err := f.remove(name + unfinished); err != nil {
+	if err := f.remove(name + results.Unfinished); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(f.path(name+unfinished), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(f.path(name+results.Unfinished), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(content(file), file.Close()); err != nil {
+	if err := errors.Join(buffered(file, content), file.Close()); err != nil {
 		_ = os.Remove(file.Name())
 		return err
 	}

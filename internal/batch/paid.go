@@ -15,6 +15,7 @@ import (
 	"github.com/assay/assay/internal/cases"
 	"github.com/assay/assay/internal/grading"
 	"github.com/assay/assay/internal/live"
+	"github.com/assay/assay/internal/scratch"
 )
 
 const (
@@ -79,7 +80,7 @@ func (r *run) keptWork() string {
 // eachCallable visits the rows that are worth paying for: those that can be read
 // and repeat no id. It fails where the suite and the data do not belong together.
 func (r *run) eachCallable(ctx context.Context, visit func(cases.Row, *cases.Reader) bool) error {
-	reader, err := r.data.rows(r.suite)
+	reader, err := r.rows()
 	if err != nil {
 		return err
 	}
@@ -121,7 +122,7 @@ func (r *run) journalFile(name string, keep bool) (*os.File, error) {
 }
 
 func (r *run) scratch() (*os.File, error) {
-	file, dispose, err := live.Scratch()
+	file, dispose, err := scratch.New()
 	if err == nil {
 		r.cleanups = append(r.cleanups, dispose)
 	}

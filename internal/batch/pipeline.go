@@ -7,7 +7,10 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strconv"
 	"sync"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
@@ -26,6 +29,7 @@ type chunk struct {
 	cases.Batch
 	graded  []graded
 	lines   []byte // of results.jsonl
+	inputs  []byte // of input-hashes.txt
 	ids     []byte
 	readErr error
 	done    chan struct{}
@@ -44,6 +48,8 @@ type pipeline struct {
 	score    scoreFunc
 	name     string
 	verdicts int // that one row has
+	// marksPartial is for lines that have no summary to say that they are not all.
+	marksPartial bool
 
 	reading sync.Mutex // guards the next three, and the order of sends to ordered
 	reader  *cases.Reader
@@ -101,13 +107,14 @@ func receive[T any](ctx context.Context, from <-chan T) (value T, err error) {
 
 func (p *pipeline) work(ctx context.Context) {
 	decoder := p.reader.NewDecoder()
+	var input []byte
 	for {
 		c, err := receive(ctx, p.free)
 		if err != nil || !p.fill(c) {
 			return
 		}
 		c.graded = slices.Grow(c.graded[:0], len(c.Rows))[:len(c.Rows)]
-		c.lines, c.ids = c.lines[:0], c.ids[:0]
+		c.lines, c.inputs, c.ids = c.lines[:0], c.inputs[:0], c.ids[:0]
 		for i, row := range c.Rows {
 			g := &c.graded[i]
 			current, err := decoder.Decode(row)
@@ -116,9 +123,15 @@ func (p *pipeline) work(ctx context.Context) {
 			if g.cause, g.trace = nil, ""; err == nil {
 				p.score(g, row, current)
 			} else {
-				g.reject(current.ID, p.name, row, err)
+				g.reject(current, p.name, row, err)
 			}
-			c.lines = append(g.AppendJSON(c.lines), '\n')
+			if c.lines = g.AppendJSON(c.lines); p.marksPartial {
+				c.lines = append(c.lines[:len(c.lines)-1], `,"partial":true}`...)
+			}
+			if input = decoder.AppendInput(input[:0]); err == nil && len(input) > 0 {
+				c.inputs = strconv.AppendUint(c.inputs, xxhash.Sum64(input), 16)
+			}
+			c.lines, c.inputs = append(c.lines, '\n'), append(c.inputs, '\n')
 			g.lineEnd = len(c.lines)
 		}
 		c.done <- struct{}{}
@@ -141,6 +154,6 @@ func (p *pipeline) fill(c *chunk) bool {
 	return true
 }
 
-func (g *graded) reject(id, file string, row cases.Row, cause error) {
-	g.Result, g.cause, g.trace = grading.Rejected(id, file, row, cause), cause, ""
+func (g *graded) reject(c *engine.Case, file string, row cases.Row, cause error) {
+	g.Result, g.cause, g.trace = grading.Rejected(c, file, row, cause), cause, ""
 }

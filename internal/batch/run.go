@@ -3,7 +3,6 @@ package batch
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
 	"github.com/assay/assay/internal/grading"
+	"github.com/assay/assay/internal/join"
 	"github.com/assay/assay/internal/jsonscan"
 	"github.com/assay/assay/internal/live"
 	"github.com/assay/assay/internal/report"
@@ -28,6 +28,15 @@ type Config struct {
 	Progress func(cases int, done, total int64)
 	// Log takes a command target's standard error.
 	Log func(line string)
+
+	// Amend may change the suite before it is compiled.
+	Amend func(*engine.Suite) error
+	// Vet says why a case must not be graded. It is called from several goroutines.
+	Vet func(*engine.Case) error
+	// Each is given every result in order. The entry is valid only during the call.
+	Each func(report.Entry) error
+	// NoFiles writes no results. The folder then only keeps what has been paid for.
+	NoFiles bool
 }
 
 // A run is one grading of one file.
@@ -35,7 +44,8 @@ type run struct {
 	Config
 	suite    *suitefile.File
 	data     *dataFile
-	folder   *folder // nil where results go to standard output
+	replies  *join.Replies // nil without outputs
+	folder   *folder       // nil where results go to standard output
 	cleanups []func()
 
 	// With a target or judges:
@@ -47,34 +57,38 @@ type run struct {
 // Run grades the cases and writes the result files. An error means that there is
 // no verdict, and then no summary.json is left, not even an earlier run's.
 func Run(ctx context.Context, config Config) (*report.Report, error) {
-	suite, err := suitefile.Load(config.Suite, engine.Options{})
+	suite, err := suitefile.Load(config.Suite, engine.Options{Amend: config.Amend})
 	if err != nil {
 		return nil, errors.Join(err, withdraw(suite, config))
 	}
 	r := &run{Config: config, suite: suite}
 	defer r.close()
-	if dir := suite.Output(config.Output); dir != suitefile.Stdio {
-		if r.folder, err = claimFolder(dir, inputs(suite, config)); err != nil {
+	makesCalls := suite.Program.Suite().Target != nil || live.HasJudge(suite.Program)
+	if dir := suite.Output(config.Output); dir != suitefile.Stdio && (makesCalls || !config.NoFiles) {
+		take := claimFolder
+		if config.NoFiles {
+			take = lockFolder
+		}
+		if r.folder, err = take(dir, inputs(suite, config)); err != nil {
 			return nil, err
 		}
 		defer r.folder.release()
 	}
-	if r.data, err = openData(suite.Data(config.Data)); err != nil {
+	if err := r.openCases(); err != nil {
 		return nil, err
 	}
-	if suite.Program.Suite().Target != nil || live.HasJudge(suite.Program) {
+	if makesCalls {
 		if err := r.makeCalls(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if r.folder == nil {
-		return r.grade(ctx, r.score, os.Stdout, io.Discard)
+	switch {
+	case config.NoFiles:
+		return r.grade(ctx, r.score, sinks{io.Discard, io.Discard, io.Discard})
+	case r.folder == nil:
+		return r.grade(ctx, r.score, sinks{os.Stdout, io.Discard, io.Discard})
 	}
-	result, err := r.writeFiles(ctx)
-	if err != nil {
-		return nil, errors.Join(err, r.folder.withdraw())
-	}
-	return result, nil
+	return r.writeFiles(ctx)
 }
 
 func (r *run) close() {
@@ -88,33 +102,18 @@ func (r *run) close() {
 }
 
 func (r *run) writeFiles(ctx context.Context) (result *report.Report, err error) {
-	err = r.folder.write(resultsFile, func(results io.Writer) error {
-		grade := func(traces io.Writer) (err error) {
-			result, err = r.grade(ctx, r.score, results, traces)
-			return err
-		}
-		if r.session == nil {
-			return errors.Join(grade(io.Discard), r.folder.remove(traceFile))
-		}
-		return r.folder.write(traceFile, grade)
-	})
-	if err != nil {
+	if err := r.folder.writeLines(r.session != nil, func(to sinks) error {
+		result, err = r.grade(ctx, r.score, to)
+		return err
+	}); err != nil {
 		return nil, err
 	}
-	result.Folder = r.folder.dir
-	if err := r.folder.write(junitFile, result.WriteJUnit); err != nil {
-		return nil, err
-	}
-	// This comes before the summary, so that no verdict is ever left beside replies that could be reused.
-	if r.close(); r.suite.Program.Suite().Target != nil && r.stopped == nil {
-		if err := r.forgetReplies(); err != nil {
-			return nil, err
+	// No verdict is ever left beside replies that could be reused.
+	return result, r.folder.conclude(ctx, result, r.suite.Describe(), func() error {
+		if r.close(); r.suite.Program.Suite().Target != nil && r.stopped == nil {
+			return r.forgetReplies()
 		}
-	}
-	return result, r.folder.write(summaryFile, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		return errors.Join(encoder.Encode(result.Summary), context.Cause(ctx))
+		return nil
 	})
 }
 
@@ -128,26 +127,30 @@ func (r *run) score(into *graded, row cases.Row, c *engine.Case) {
 	into.trace = jsonscan.Encode(trace) + "\n"
 }
 
-func (r *run) grade(ctx context.Context, score scoreFunc, results, traces io.Writer) (*report.Report, error) {
+func (r *run) grade(ctx context.Context, score scoreFunc, to sinks) (*report.Report, error) {
 	var reader *cases.Reader
 	if err := await(ctx, func() (err error) {
-		reader, err = r.data.rows(r.suite)
+		reader, err = r.rows()
 		return err
 	}); err != nil {
 		return nil, err
 	}
 	c := &collector{
-		name: r.data.name, decoder: reader.NewDecoder(), results: results, traces: traces,
-		ids: grading.NewIDs(), tally: r.suite.Program.NewTally(), report: report.New(r.suite.Path),
+		name: r.data.name, decoder: reader.NewDecoder(), sinks: to, each: r.Each,
+		ids: grading.NewIDs(), tally: r.suite.Program.NewTally(), report: report.New(r.suite.Path, r.suite.Program.Suite().GroupBy),
 	}
 	done := 0
 	p := &pipeline{score: score, name: r.data.name, reader: reader, left: r.Limit, verdicts: len(r.suite.Program.Outline()) * r.suite.Program.Repeats()}
+	p.marksPartial = r.Limit > 0 && r.folder == nil
 	err := p.run(ctx, func(chunk *chunk) error {
 		if done += len(chunk.Rows); r.session == nil && r.Progress != nil {
 			r.Progress(done, r.data.read.Load(), r.data.size)
 		}
 		return c.commit(chunk)
 	})
+	if err == nil && done > 0 && r.replies != nil && r.Limit == 0 {
+		err = c.addStrays(r.replies)
+	}
 	switch {
 	case err != nil:
 		return nil, err
@@ -159,10 +162,7 @@ func (r *run) grade(ctx context.Context, score scoreFunc, results, traces io.Wri
 		spent, reused := r.session.Work()
 		summary.Spent, summary.Reused = &spent, &reused
 	}
-	if c.report.Fault = errors.Join(r.stopped, reader.Unmatched()); c.report.Fault != nil {
-		summary.State = engine.StateError
-	}
-	c.report.Summary = summary
+	c.report.Conclude(summary, errors.Join(r.stopped, reader.Unmatched()))
 	return c.report, nil
 }
 
@@ -182,7 +182,7 @@ func Withdraw(config Config) error {
 
 func withdraw(suite *suitefile.File, config Config) error {
 	dir := suite.Output(config.Output)
-	if dir == suitefile.Stdio || !holdsRun(dir) {
+	if dir == suitefile.Stdio || config.NoFiles || !holdsRun(dir) {
 		return nil
 	}
 	return (&folder{dir: dir, inputs: inputs(suite, config)}).withdraw()

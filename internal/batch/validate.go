@@ -17,7 +17,7 @@ import (
 // Validate checks a suite, and its data if it names any. It calls nothing and
 // writes nothing, and only the report's errors mean anything. With no data the report is nil.
 func Validate(ctx context.Context, config Config) (*report.Report, error) {
-	suite, err := suitefile.Load(config.Suite, engine.Options{})
+	suite, err := suitefile.Load(config.Suite, engine.Options{Amend: config.Amend})
 	hasData := suite.Data(config.Data) != ""
 	// A gateway refuses more, and may have no check for stored cases at all.
 	if suite.Has("gateway") && (err == nil || !hasData) {
@@ -28,7 +28,7 @@ func Validate(ctx context.Context, config Config) (*report.Report, error) {
 	}
 	r := &run{Config: config, suite: suite}
 	defer r.close()
-	if r.data, err = openData(suite.Data(config.Data)); err != nil {
+	if err := r.openCases(); err != nil {
 		return nil, err
 	}
 	settings := suite.Program.Suite().Target
@@ -41,7 +41,7 @@ func Validate(ctx context.Context, config Config) (*report.Report, error) {
 		}
 		into.Result = suite.Program.Score(*c)
 		keepOnlyErrors(&into.Result, suite.Program.Questions(*c))
-	}, io.Discard, io.Discard)
+	}, sinks{io.Discard, io.Discard, io.Discard})
 }
 
 // keepOnlyErrors passes a case unless it could not be decided even with its judges' answers.

@@ -1,6 +1,7 @@
 package cases
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,12 +18,16 @@ import (
 // A Decoder turns rows into cases. Each goroutine needs its own.
 type Decoder struct {
 	*Reader
-	row     Row
-	wire    wire.Decoder
-	values  []value // by column
-	buffer  []byte
-	columns map[string][]int
-	current scorers.Case
+	row       Row
+	wire      wire.Decoder
+	values    []value // by column
+	buffer    []byte
+	columns   map[string][]int
+	groups    map[string]string
+	current   scorers.Case
+	input     value // the last row's, where it was in no field of its own
+	isSplit   bool  // the last row had fields
+	flattened bool  // some row had a key such as inputs.NAME
 }
 
 // A value is what a row has in one place.
@@ -75,8 +80,9 @@ func (v value) any() any {
 // NewDecoder returns a decoder for the reader's rows.
 func (r *Reader) NewDecoder() *Decoder {
 	return &Decoder{
-		Reader: r, values: make([]value, len(r.mapping.columns)), columns: map[string][]int{},
-		current: scorers.Case{Expectations: map[string]any{}},
+		Reader: r, values: make([]value, len(r.mapping.columns)), columns: map[string][]int{}, groups: map[string]string{},
+		flattened: r.table != nil && slices.ContainsFunc(r.table.header, isFlattened),
+		current:   scorers.Case{Expectations: map[string]any{}},
 	}
 }
 
@@ -131,65 +137,62 @@ func (d *Decoder) split(row Row) error {
 }
 
 func (d *Decoder) decode(row Row, c *scorers.Case) error {
+	d.input = value{}
 	err := d.split(row)
-	if err != nil {
+	if d.isSplit = err == nil; err != nil {
 		return err
 	}
+	needs := &d.mapping.needs
 	var fields [fieldCount]value
 	for i := range fields {
 		if fields[i], err = d.field(&d.mapping.fields[i]); err != nil {
 			return err
 		}
-		if fields[i].kind != absent && !d.seen[i].Load() {
-			d.seen[i].Store(true)
+		if fields[i].kind != absent {
+			d.see(i)
 		}
 		if i == fieldID {
 			c.ID = fields[i].text
 		}
 	}
-	if err := d.readReply(c, &fields); err != nil {
-		return err
+	err = cmp.Or(d.readGroup(c), d.readReply(c, &fields))
+	if needs.Joined && c.ID == "" {
+		err = errNoID
 	}
-	if d.mapping.needs.Input {
-		if err := d.readInput(c, fields[fieldInput], fields[fieldInputs]); err != nil {
-			return err
-		}
+	if err == nil && needs.Input {
+		err = d.readInput(c, fields[fieldInput], fields[fieldInputs])
 	}
-	return d.readExpectations(c, fields[fieldExpectations])
+	if err == nil {
+		err = d.readExpectations(c, fields[fieldExpectations])
+	}
+	if needs.Then != nil && !errors.Is(err, errNoID) {
+		err = cmp.Or(err, needs.Then(c))
+	}
+	if c.Group != "" {
+		d.see(fieldCount)
+	} else if err == nil && needs.Group != "" && !d.graded.Load() {
+		d.graded.Store(true)
+	}
+	return err
 }
 
-// ErrStoredReply is a row's error where it holds a reply that a target should produce.
-var ErrStoredReply = errors.New("the case has a stored output, and the suite has a target; remove one, so that it is clear which is graded")
-
-func (d *Decoder) readReply(c *scorers.Case, fields *[fieldCount]value) (err error) {
-	output := fields[fieldOutput]
-	c.Output, c.Refusal, c.Reasoning = output.text, fields[fieldRefusal].text, fields[fieldReasoning].text
-	if c.ToolCalls, err = appendToolCalls(c.ToolCalls, fields[fieldToolCalls]); err != nil {
-		return err
+// see notes that some row has a field. Reading first keeps the cores from contending.
+func (r *Reader) see(i int) {
+	if !r.seen[i].Load() {
+		r.seen[i].Store(true)
 	}
-	if list, ok := fields[fieldOther].json(); ok && jsonscan.First(list) == '[' {
-		for _, item := range jsonscan.Items(list) {
-			c.Other = append(c.Other, jsonscan.Text(item))
-		}
-	} else if list != "" {
-		c.Other = []string{list}
-	}
-	switch c.Traffic = scorers.Traffic(fields[fieldTraffic].text); {
-	case !slices.Contains([]scorers.Traffic{"", scorers.Complete, scorers.Errored, scorers.Partial}, c.Traffic):
-		return errors.New("assay_traffic must be complete, error or partial")
-	case d.mapping.needs.NoReply:
-		// An empty column is a sheet that is waiting for its answers.
-		if output.text != "" || output.kind == isString || len(c.ToolCalls) > 0 {
-			return ErrStoredReply
-		}
-	case len(c.ToolCalls) > 0:
-	case output.kind == null:
-		return errors.New("the output is null")
-	case output.kind == absent:
-		return d.noOutput()
-	}
-	return nil
 }
+
+var errNoID = errors.New("the row has no id, by which cases and their outputs are joined; name its field with fields: {id: NAME}")
+
+// An Elsewhere is a row's error whose cause is in another file.
+type Elsewhere struct {
+	File string
+	Line int
+	Err  error
+}
+
+func (e *Elsewhere) Error() string { return e.Err.Error() }
 
 func (d *Decoder) splitMembers() error {
 	start := jsonscan.SkipSpace(d.row.text, 0)
@@ -231,6 +234,7 @@ func (d *Decoder) splitMembers() error {
 func (d *Decoder) columnsOf(key string) []int {
 	columns, known := d.columns[key]
 	if !known {
+		d.flattened = d.flattened || isFlattened(key)
 		if columns = d.mapping.columnsNamed(key); len(d.columns) < 4096 && len(key) < 256 {
 			d.columns[strings.Clone(key)] = columns
 		}

@@ -15,6 +15,9 @@ const inputsPrefix = "inputs."
 
 // readInput fills in what the model was given.
 func (d *Decoder) readInput(c *scorers.Case, input, inputs value) error {
+	if input.kind == absent && inputs.kind == absent && !d.mapping.needs.NoReply {
+		input = d.conversation()
+	}
 	if input.kind == isJSON || input.kind == isCell && isConversationCell(input.text) {
 		c.InputJSON = json.RawMessage(input.text)
 	}
@@ -39,10 +42,8 @@ func (d *Decoder) readInput(c *scorers.Case, input, inputs value) error {
 	} else if input.kind <= null && inputs.kind > null {
 		return d.readInput(c, inputs, value{})
 	}
-	for name, v := range d.everyValue() {
-		if name, flattened := strings.CutPrefix(name, inputsPrefix); flattened {
-			set(name, v)
-		}
+	for name, v := range d.flattenedInputs() {
+		set(name, v)
 	}
 	for i := range d.mapping.inputs {
 		v, err := d.field(&d.mapping.inputs[i])
@@ -55,6 +56,22 @@ func (d *Decoder) readInput(c *scorers.Case, input, inputs value) error {
 	}
 	return nil
 }
+
+// flattenedInputs yields each column or key that is named inputs.NAME.
+func (d *Decoder) flattenedInputs() iter.Seq2[string, value] {
+	return func(yield func(string, value) bool) {
+		if !d.flattened {
+			return
+		}
+		for key, v := range d.everyValue() {
+			if name, flattened := strings.CutPrefix(key, inputsPrefix); flattened && !yield(name, v) {
+				return
+			}
+		}
+	}
+}
+
+func isFlattened(key string) bool { return strings.HasPrefix(key, inputsPrefix) }
 
 func isConversationCell(cell string) bool {
 	return strings.Contains(cell, `"role"`) && jsonscan.First(cell) == '[' && jsonscan.Valid(cell)

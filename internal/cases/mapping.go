@@ -20,6 +20,9 @@ type Mapping struct {
 	expectations []field
 	inputs       []field // each inputs.NAME that the suite maps
 	needs        Needs
+	group        field
+	identity     []field // all that makes up the input
+	numbersRows  bool
 }
 
 // Needs says what must be read from each row.
@@ -31,6 +34,14 @@ type Needs struct {
 	Input bool
 	// NoReply is set where a target produces the reply, so that a row must not hold one.
 	NoReply bool
+	// Group names the field that becomes each case's Group.
+	Group string
+	// Identity prepares for [Decoder.AppendInput].
+	Identity bool
+	// Joined is for a file that is joined with another by id: of cases with NoReply, and else of replies.
+	Joined bool
+	// Then, if set, completes each case that has been read, or says why it cannot be graded.
+	Then func(*scorers.Case) error
 	// AnyHeader accepts a table that lacks a field, for a caller that only converts it.
 	AnyHeader bool
 }
@@ -102,8 +113,15 @@ func NewMapping(fields map[string]string, needs Needs) (*Mapping, problem.List) 
 			m.inputs = append(m.inputs, m.field([]string{key}, fields[key], true, &problems))
 		}
 	}
-	if m.fields[fieldID].mapped == RowNumber {
+	m.mapAbout(fields, &problems)
+	if m.numbersRows = m.fields[fieldID].mapped == RowNumber; m.numbersRows {
 		m.fields[fieldID] = field{name: "id"}
+	}
+	if needs.Joined {
+		// The two files need not have the same name for the id.
+		for _, name := range []string{"id", "custom_id"} {
+			m.fields[fieldID].places = append(m.fields[fieldID].places, place{column: m.column(column{name: name})})
+		}
 	}
 	for _, key := range expectations {
 		names := []string{key}
@@ -215,6 +233,11 @@ func (m *Mapping) columnsNamed(name string) []int {
 	return found
 }
 
+// isRequired reports whether some row must have a field that the suite maps.
+func (m *Mapping) isRequired(i int) bool {
+	return m.fields[i].mapped != "" && (!m.needs.Joined || i != fieldID && (i >= fieldOutput) != m.needs.NoReply)
+}
+
 // hasPlace reports whether one of the names could hold the field.
 func (m *Mapping) hasPlace(f field, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
@@ -230,6 +253,12 @@ func (m *Mapping) isField(name string) bool {
 
 // namesCase reports whether the names include the field that no case can lack.
 func (m *Mapping) namesCase(names []string) bool {
+	if slices.ContainsFunc(names, func(name string) bool { return text.Bare(name) == transcriptKey }) {
+		return true
+	}
+	if m.needs.NoReply && m.needs.Joined {
+		return m.hasPlace(m.fields[fieldID], names)
+	}
 	if m.needs.NoReply {
 		return m.hasPlace(m.fields[fieldInput], names) || m.hasPlace(m.fields[fieldInputs], names)
 	}

@@ -114,9 +114,12 @@ func (r *Reader) Unmatched() error {
 	}
 	var errs []error
 	for i, f := range r.mapping.fields {
-		if f.mapped != "" && !r.seen[i].Load() && (r.seen[fieldOutput].Load() || r.mapping.needs.NoReply) {
+		if r.mapping.isRequired(i) && !r.seen[i].Load() && (r.seen[fieldOutput].Load() || r.mapping.needs.NoReply) {
 			errs = append(errs, fmt.Errorf("%s: no row has %q; correct or remove fields.%s in the suite", r.name, f.mapped, f.name))
 		}
+	}
+	if name := r.mapping.needs.Group; name != "" && !r.seen[fieldCount].Load() && r.graded.Load() && (!r.mapping.needs.Joined || r.mapping.needs.NoReply) {
+		errs = append(errs, fmt.Errorf("%s: no row has %q; correct or remove group_by in the suite", r.name, name))
 	}
 	return errors.Join(errs...)
 }

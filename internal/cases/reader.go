@@ -50,7 +50,8 @@ type Reader struct {
 	ended      bool
 	line, rows int
 
-	seen          [fieldCount]atomic.Bool
+	seen          [fieldCount + 1]atomic.Bool // the last is for the group
+	graded        atomic.Bool                 // some row could be read
 	firstNoOutput atomic.Pointer[error]
 }
 

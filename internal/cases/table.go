@@ -94,7 +94,7 @@ func (t *table) holds(row *table) bool {
 
 func (r *Reader) checkHeader(t *table) error {
 	for i, f := range r.mapping.fields {
-		required := f.mapped != "" || i == fieldOutput && !r.mapping.needs.NoReply && !r.mapping.hasPlace(r.mapping.fields[fieldToolCalls], t.header)
+		required := r.mapping.isRequired(i) || i == fieldOutput && !r.mapping.needs.NoReply && !r.mapping.namesCase(t.header) && !r.mapping.hasPlace(r.mapping.fields[fieldToolCalls], t.header)
 		if required && !r.mapping.needs.AnyHeader && !r.mapping.hasPlace(f, t.header) {
 			return r.mapping.missing(i, t.header)
 		}

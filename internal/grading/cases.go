@@ -19,7 +19,7 @@ var ErrNoCases = errors.New("there are no cases, so nothing can pass")
 
 // Needs returns all that a program, and a target if it has one, reads from a case.
 func Needs(program *engine.Program, hasTarget bool) cases.Needs {
-	needs := cases.Needs{Expectations: program.Expectations(), Input: hasTarget, NoReply: hasTarget}
+	needs := cases.Needs{Expectations: program.Expectations(), Input: hasTarget, NoReply: hasTarget, Group: program.Suite().GroupBy}
 	for _, check := range program.Outline() {
 		needs.Input, needs.EveryExpectation = needs.Input || check.Judge || check.Custom || check.Stage != scorers.Response, needs.EveryExpectation || check.Custom
 	}
@@ -36,8 +36,11 @@ func Open(name string, source io.Reader, program *engine.Program, needs cases.Ne
 }
 
 // Rejected is the result of a row that cannot be graded.
-func Rejected(id, file string, row cases.Row, cause error) engine.Result {
-	return engine.Result{ID: id, Error: fmt.Sprintf("%s:%d: %v", file, row.Line, cause)}
+func Rejected(c *engine.Case, file string, row cases.Row, cause error) engine.Result {
+	if other, ok := errors.AsType[*cases.Elsewhere](cause); ok {
+		file, row.Line = other.File, other.Line
+	}
+	return engine.Result{ID: c.ID, Group: c.Group, Error: fmt.Sprintf("%s:%d: %v", file, row.Line, cause)}
 }
 
 // A RepeatedID is the error for a row with an earlier row's id. It holds that row's line.
@@ -47,10 +50,14 @@ func (line RepeatedID) Error() string {
 	return fmt.Sprintf("repeated id, first used on line %d; give each case its own", int(line))
 }
 
+// HasID is false for a row too broken to have given one, whose number stands in.
+func HasID(id string, row cases.Row, rowErr error) bool {
+	return rowErr == nil || id != strconv.Itoa(row.Number)
+}
+
 // Admit takes each row in turn, with the error from decoding it, and returns why it cannot be graded.
 func (s *IDs) Admit(id string, row cases.Row, rowErr error) error {
-	// A row too broken to have given an id has only its number standing in.
-	if rowErr != nil && id == strconv.Itoa(row.Number) {
+	if !HasID(id, row, rowErr) {
 		return rowErr
 	}
 	if first, repeated := s.add(id, row.Line); repeated {

@@ -59,7 +59,7 @@ func (s *Session) attempt(number, attempt int, c engine.Case, trace *Trace) engi
 	if s.target != nil {
 		entry := lookup(s.replies, replyKey(number, attempt), "target", "")
 		if reply = entry.Reply; reply == nil {
-			return engine.Result{ID: c.ID, Error: entry.Error}
+			return engine.Result{ID: c.ID, Group: c.Group, Error: entry.Error}
 		}
 		c.SetReply(*reply)
 	}

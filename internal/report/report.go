@@ -2,7 +2,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/assay/assay/engine"
@@ -22,12 +25,14 @@ type Report struct {
 	// Fault is what was wrong with the run as a whole, if anything.
 	Fault error
 
-	suite       string
-	failures    []failure
-	causes      []*cause
-	otherErrors int
-	tests       []junitCase
-	testsFull   bool
+	suite, groupBy string
+	sampler        sampler
+	unpassed       int // the cases that the sampler chose from
+	failures       []failure
+	causes         []*cause
+	otherErrors    int
+	tests          []junitCase
+	testsFull      bool
 }
 
 // An Entry is one result, and where its case is.
@@ -37,6 +42,15 @@ type Entry struct {
 	Line int
 	// Cause is why the case could not be graded at all, without its position.
 	Cause error
+	// Source returns the case, if that is at hand. It is slow.
+	Source func() *engine.Case
+}
+
+func (e Entry) source() *engine.Case {
+	if e.Source == nil {
+		return nil
+	}
+	return e.Source()
 }
 
 func (e Entry) where() string { return fmt.Sprintf("%s:%d", e.File, e.Line) }
@@ -60,11 +74,25 @@ type cause struct {
 }
 
 // New returns an empty report on the suite of the given name.
-func New(suite string) *Report { return &Report{suite: suite} }
+func New(suite, groupBy string) *Report {
+	return &Report{suite: suite, groupBy: groupBy, sampler: sampler{taken: map[quota]int{}}}
+}
 
-// Add takes the next result. It keeps copies, and calls source only if it wants to quote the case.
-func (r *Report) Add(e Entry, source func() *engine.Case) {
-	r.addTest(e)
+// Conclude takes the totals, and what was wrong with the run as a whole.
+func (r *Report) Conclude(summary engine.Summary, fault error) {
+	if r.Summary, r.Fault = summary, fault; fault != nil {
+		r.Summary.State = engine.StateError
+	}
+}
+
+// Add takes the next result, and keeps only copies.
+func (r *Report) Add(e Entry) {
+	if r.addTest(e); e.Status < engine.Pass || e.Relaxed {
+		r.unpassed++
+	}
+	if r.sampler.wants(e.Result) {
+		r.sampler.add(e)
+	}
 	switch {
 	case e.Cause != nil:
 		r.addCause("", e.Cause.Error(), e)
@@ -77,10 +105,10 @@ func (r *Report) Add(e Entry, source func() *engine.Case) {
 			}
 		}
 	case e.Status == engine.Fail && len(r.failures) < maxFailures:
-		f, c := failure{id: strings.Clone(e.ID), where: e.where()}, source()
+		f, c := failure{id: strings.Clone(e.ID), where: e.where()}, e.source()
 		for _, v := range e.Verdicts {
 			if v.Status == engine.Fail && len(f.checks) < maxChecksInDetail {
-				f.checks = append(f.checks, failedCheck{v.Check, v.Rationale, NewExcerpt(*c, e.Result, v)})
+				f.checks = append(f.checks, failedCheck{strings.Clone(v.Check), strings.Clone(v.Rationale), NewExcerpt(c, e.Result, v)})
 			} else if v.Status == engine.Fail {
 				f.more++
 			}
@@ -100,5 +128,49 @@ func (r *Report) addCause(check, text string, e Entry) {
 		r.otherErrors++
 		return
 	}
-	r.causes = append(r.causes, &cause{check, text, 1, fmt.Sprintf("case %.80s at %s", e.ID, e.where())})
+	r.causes = append(r.causes, &cause{strings.Clone(check), strings.Clone(text), 1, fmt.Sprintf("case %.80s at %s", e.ID, e.where())})
+}
+
+func (r *Report) sortedCauses() []*cause {
+	return slices.SortedStableFunc(slices.Values(r.causes), func(a, b *cause) int { return b.count - a.count })
+}
+
+// FirstCause returns the commonest reason for an error, or "".
+func (r *Report) FirstCause() string {
+	if len(r.causes) == 0 {
+		return ""
+	}
+	return r.sortedCauses()[0].text
+}
+
+func (r *Report) groupTitle() string { return cmp.Or(r.groupBy, "group") }
+
+func rateRows(s engine.Summary) []engine.NamedCounts {
+	return append(slices.Clip(s.Checks), engine.NamedCounts{Name: "whole case", Counts: s.Counts})
+}
+
+func groupRows(s engine.Summary) (rows []engine.NamedCounts) {
+	for _, name := range slices.Sorted(maps.Keys(s.Groups)) {
+		rows = append(rows, engine.NamedCounts{Name: name, Counts: s.Groups[name].Counts})
+	}
+	return rows
+}
+
+// verdictLine follows the state.
+func (r *Report) verdictLine() string {
+	s := r.Summary
+	line := fmt.Sprintf("%d of %d cases passed", s.Passed, s.Cases)
+	if s.Errors > 0 {
+		line += fmt.Sprintf(", and %d could not be decided", s.Errors)
+	}
+	if s.Skipped > 0 {
+		line += fmt.Sprintf(", and no check applied to %d", s.Skipped)
+	}
+	if s.State == engine.StateRelaxed {
+		line += ", with failures that the suite's gate allows"
+	}
+	if s.Partial {
+		line += " (partial: --limit was set)"
+	}
+	return line
 }

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/assay/assay/engine"
 )
 
@@ -54,11 +52,14 @@ func (t Terminal) paint(style, s string) string {
 // Write prints the table, the first failures, the errors by cause, and the verdict.
 func (t Terminal) Write(r *Report) error {
 	var out strings.Builder
-	t.table(&out, r.Summary)
+	out.WriteString(t.rates("check", rateRows(r.Summary), true))
+	t.groups(&out, r)
 	t.calls(&out, r.Summary)
 	t.failures(&out, r)
 	t.errors(&out, r)
-	t.verdict(&out, r)
+	if out.WriteString("\n" + t.Verdict(r.Summary.State, r.verdictLine())); r.Folder != "" {
+		fmt.Fprintf(&out, "Results are in %s\n", Inert(r.Folder))
+	}
 	_, err := io.WriteString(t.Out, out.String())
 	return err
 }
@@ -71,51 +72,64 @@ func (t Terminal) WriteErrors(r *Report) error {
 	return err
 }
 
-func (t Terminal) table(out *strings.Builder, s engine.Summary) {
-	rows := [][]string{{"check", "passed", "failed", "errors", "pass rate", "95% interval", "skipped"}}
-	for _, c := range append(slices.Clip(s.Checks), engine.NamedCounts{Name: "whole case", Counts: s.Counts}) {
-		rows = append(rows, []string{
-			Inert(c.Name), strconv.Itoa(c.Passed), strconv.Itoa(c.Failed), strconv.Itoa(c.Errors),
-			percent(c.PassRate), percent(c.Interval[0]) + " to " + percent(c.Interval[1]), strconv.Itoa(c.Skipped),
-		})
+func countCells(c engine.Counts) []string {
+	return []string{
+		strconv.Itoa(c.Passed), strconv.Itoa(c.Failed), strconv.Itoa(c.Errors),
+		Percent(c.PassRate), Percent(c.Interval[0]) + " to " + Percent(c.Interval[1]), strconv.Itoa(c.Skipped),
 	}
-	if !slices.ContainsFunc(s.Checks, func(c engine.NamedCounts) bool { return c.Skipped > 0 }) {
+}
+
+func (t Terminal) rates(title string, counts []engine.NamedCounts, endsInTotal bool) string {
+	rows := [][]string{{title, "passed", "failed", "errors", "pass rate", "95% interval", "skipped"}}
+	for _, c := range counts {
+		rows = append(rows, append([]string{Inert(head(c.Name, 80))}, countCells(c.Counts)...))
+	}
+	if !slices.ContainsFunc(counts, func(c engine.NamedCounts) bool { return c.Skipped > 0 }) {
 		for i, row := range rows {
 			rows[i] = row[:len(row)-1]
 		}
 	}
-	widths := make([]int, len(rows[0]))
-	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+	return t.Table(rows, func(row, column int) string {
+		switch {
+		case column == 2 && rows[row][column] != "0":
+			return red
+		case column == 3 && rows[row][column] != "0":
+			return yellow
+		case endsInTotal && row == len(rows)-1:
+			return bold
 		}
+		return ""
+	})
+}
+
+const maxGroupRows = 50
+
+func (t Terminal) groups(out *strings.Builder, r *Report) {
+	groups := groupRows(r.Summary)
+	if len(groups) > 0 {
+		out.WriteString("\n" + t.rates(Inert(r.groupTitle()), groups[:min(len(groups), maxGroupRows)], false))
 	}
-	for n, row := range rows {
-		for i, cell := range row {
-			padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
-			switch {
-			case n == 0:
-				cell = t.paint(dim, cell)
-			case i == 2 && cell != "0":
-				cell = t.paint(red, cell)
-			case i == 3 && cell != "0":
-				cell = t.paint(yellow, cell)
-			case n == len(rows)-1:
-				cell = t.paint(bold, cell)
-			}
-			if i == 0 {
-				out.WriteString(cell + padding)
-			} else {
-				out.WriteString("  " + padding + cell)
-			}
-		}
-		out.WriteByte('\n')
+	if len(groups) > maxGroupRows {
+		fmt.Fprintf(out, "and %d more, in summary.json\n", len(groups)-maxGroupRows)
 	}
+}
+
+// Some lists the first few items.
+func Some(items []string) string {
+	const most = 10
+	var shown []string
+	for _, item := range items[:min(len(items), most)] {
+		shown = append(shown, Inert(head(item, 80)))
+	}
+	if len(items) > most {
+		shown = append(shown, "…")
+	}
+	return strings.Join(shown, ", ")
 }
 
 func (t Terminal) calls(out *strings.Builder, s engine.Summary) {
 	if k := len(s.PassAtK); k > 0 {
-		fmt.Fprintf(out, "\npass@1 %s, pass@%d %s, pass^%[2]d %[4]s\n", percent(s.PassAtK[1]), k, percent(s.PassAtK[k]), percent(s.PassHatK[k]))
+		fmt.Fprintf(out, "\npass@1 %s, pass@%d %s, pass^%[2]d %[4]s\n", Percent(s.PassAtK[1]), k, Percent(s.PassAtK[k]), Percent(s.PassHatK[k]))
 	}
 	if s.Spent == nil {
 		return
@@ -128,8 +142,8 @@ func (t Terminal) calls(out *strings.Builder, s engine.Summary) {
 	}
 }
 
-// percent shows 0% or 100% only where that is exact.
-func percent(rate float64) string {
+// Percent shows 0% or 100% only where that is exact.
+func Percent(rate float64) string {
 	switch {
 	case rate > 0 && rate < 0.0005:
 		return "<0.1%"
@@ -151,7 +165,9 @@ func (t Terminal) failures(out *strings.Builder, r *Report) {
 	for _, f := range r.failures {
 		fmt.Fprintf(out, "  case %s %s\n", Inert(head(f.id, 80)), t.paint(dim, "at "+Inert(f.where)))
 		for _, c := range f.checks {
-			fmt.Fprintf(out, "    %s: %s\n      %s\n", t.paint(red, Inert(c.name)), Inert(c.rationale), t.Quote(c.excerpt))
+			if fmt.Fprintf(out, "    %s: %s\n", t.paint(red, Inert(c.name)), Inert(c.rationale)); !c.excerpt.unknown {
+				fmt.Fprintf(out, "      %s\n", t.Quote(c.excerpt))
+			}
 		}
 		if f.more > 0 {
 			fmt.Fprintf(out, "    and %d more\n", f.more)
@@ -174,7 +190,7 @@ func (t Terminal) errors(out *strings.Builder, r *Report) {
 		return
 	}
 	fmt.Fprintf(out, "\n%s\n", t.paint(bold, "Errors by cause"))
-	for _, c := range slices.SortedStableFunc(slices.Values(r.causes), func(a, b *cause) int { return b.count - a.count }) {
+	for _, c := range r.sortedCauses() {
 		text := c.text
 		if c.check != "" {
 			text = c.check + ": " + text
@@ -186,23 +202,8 @@ func (t Terminal) errors(out *strings.Builder, r *Report) {
 	}
 }
 
-func (t Terminal) verdict(out *strings.Builder, r *Report) {
-	s := r.Summary
-	style := map[engine.State]string{engine.StatePassed: green, engine.StateFailed: red}[s.State]
-	fmt.Fprintf(out, "\n%s: %d of %d cases passed", t.paint(bold+";"+cmp.Or(style, yellow), string(s.State)), s.Passed, s.Cases)
-	if s.Errors > 0 {
-		fmt.Fprintf(out, ", and %d could not be decided", s.Errors)
-	}
-	if s.Skipped > 0 {
-		fmt.Fprintf(out, ", and no check applied to %d", s.Skipped)
-	}
-	if s.State == engine.StateRelaxed {
-		out.WriteString(", with failures that the suite's gate allows")
-	}
-	if s.Partial {
-		out.WriteString(" (partial: --limit was set)")
-	}
-	if out.WriteString(".\n"); r.Folder != "" {
-		fmt.Fprintf(out, "Results are in %s\n", Inert(r.Folder))
-	}
+// Verdict returns the line that ends a command's output.
+func (t Terminal) Verdict(state engine.State, detail string) string {
+	style := map[engine.State]string{engine.StatePassed: green, engine.StateFailed: red}[state]
+	return fmt.Sprintf("%s: %s.\n", t.paint(bold+";"+cmp.Or(style, yellow), string(state)), detail)
 }

@@ -31,6 +31,7 @@ type File struct {
 	Inputs []string
 	// contents are the bytes of Inputs, one after another.
 	contents []byte
+	named    map[string][]byte // the files that the suite names
 }
 
 // Load returns what it could learn even with an error.
@@ -53,7 +54,14 @@ func (s *File) Supply(options engine.Options) engine.Options {
 }
 
 // ReadFile returns a file that the suite names.
-func (s *File) ReadFile(name string) ([]byte, error) { return s.read(s.Resolve(name)) }
+func (s *File) ReadFile(name string) ([]byte, error) {
+	content, err := s.read(s.Resolve(name))
+	if s.named == nil {
+		s.named = map[string][]byte{}
+	}
+	s.named[name] = content
+	return content, err
+}
 
 func (s *File) read(path string) ([]byte, error) {
 	s.Inputs = append(s.Inputs, path)
@@ -81,6 +89,11 @@ func (s *File) Resolve(name string) string {
 // Data returns the path of the cases, or "" if there is none.
 func (s *File) Data(override string) string {
 	return cmp.Or(override, s.Resolve(s.setting("data", func(suite engine.Suite) string { return suite.Data })))
+}
+
+// Outputs returns the path of the replies that are kept apart from the cases, or "".
+func (s *File) Outputs() string {
+	return s.Resolve(s.setting("outputs", func(suite engine.Suite) string { return suite.Outputs }))
 }
 
 // Output returns the folder for results.

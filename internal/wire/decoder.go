@@ -51,6 +51,10 @@ func (d *Decoder) Reply(document string) (*Event, error) {
 	if !d.load(document) {
 		return nil, d.err
 	}
+	return d.readReply()
+}
+
+func (d *Decoder) readReply() (*Event, error) {
 	if d.api == Gemini && d.is(root, '[') {
 		// Gemini streams as one array where it is not asked for events.
 		for item := range d.children(root) {

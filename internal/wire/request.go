@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/assay/assay/internal/jsonscan"
 	"github.com/assay/assay/internal/text"
 	"github.com/assay/assay/scorers"
 )
@@ -122,4 +123,31 @@ func Messages(fields []Field) (messages []scorers.Message, fieldsOf [][]Field) {
 		messages = append(messages, m)
 	}
 	return messages, fieldsOf
+}
+
+// RequestMessages returns a request's input as JSON: text, or a list of messages
+// that starts with any instructions. It is empty if there is none.
+func RequestMessages(body string) (input string) {
+	system := ""
+	if jsonscan.First(body) != '{' {
+		return ""
+	}
+	for key, raw := range jsonscan.Items(body) {
+		switch {
+		case raw == "null":
+		case key == "system" || key == "instructions":
+			system = `{"role":"system","content":` + raw + "},"
+		case key == "messages" || key == "input":
+			input = raw
+		}
+	}
+	switch {
+	case system == "" || input == "":
+		return input
+	case input[0] != '[':
+		return "[" + system + `{"role":"user","content":` + input + "}]"
+	case jsonscan.First(input[1:]) == ']':
+		return input
+	}
+	return "[" + system + input[1:]
 }

@@ -1,9 +1,10 @@
-package live
+// Package scratch makes temporary files.
+package scratch
 
 import "os"
 
-// Scratch returns a private temporary file, and what disposes of it.
-func Scratch() (file *os.File, dispose func(), err error) {
+// New returns a private temporary file, and what disposes of it.
+func New() (file *os.File, dispose func(), err error) {
 	if file, err = os.CreateTemp("", "assay-"); err != nil {
 		return nil, nil, err
 	}

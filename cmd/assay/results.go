@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay/assay/internal/batch"
+	"github.com/assay/assay/internal/calibrate"
+	"github.com/assay/assay/internal/compare"
+	"github.com/assay/assay/internal/report"
+)
+
+// addToStepSummary writes to the page that GitHub Actions shows for a job. Failing to changes no verdict.
+func addToStepSummary(r *report.Report) {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" {
+		return
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err == nil {
+		err = errors.Join(r.WriteMarkdown(file), file.Close())
+	}
+	if err != nil {
+		printError(fmt.Errorf("cannot write GITHUB_STEP_SUMMARY: %w", err))
+	}
+}
+
+func reportCommand() *cobra.Command {
+	var config batch.MergeConfig
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "report RESULTS...",
+		Short:   "Merge parts of a run into one summary and one gate",
+		Example: "  assay report shard-1 shard-2 --output merged\n  assay report parts/part-* --suite suite.yaml --expect 100000",
+		Args:    needs(1, -1, "name folders of results, or files of result lines"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("expect") && config.Expected < 1 {
+				return errors.New("--expect must be 1 or more")
+			}
+			config.Parts = args
+			r, err := batch.Merge(cmd.Context(), config)
+			if err != nil {
+				return err
+			}
+			if addToStepSummary(r); asJSON {
+				err = batch.WriteJSON(os.Stdout, r.Summary)
+			} else {
+				err = terminal(os.Stdout).Write(r)
+			}
+			return cmp.Or(err, r.Fault, error(exitCodeOf(r.Summary.State)))
+		},
+	}
+	cmd.Flags().StringVar(&config.Suite, "suite", "", "take the gate from `SUITE` (default: the folders' own; for files, every case must pass)")
+	cmd.Flags().StringVar(&config.Output, "output", "", "write the merged result files to `DIR`")
+	cmd.Flags().IntVar(&config.Expected, "expect", 0, "fail unless there are exactly `N` cases")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print summary.json")
+	return cmd
+}
+
+func compareCommand() *cobra.Command {
+	var alpha float64
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "compare A B",
+		Short:   "Say what changed from run A to run B",
+		Long:    "Say what changed from run A to run B.\n\nExit codes: 1 if a pass became a fail, 2 if a case has no pair or no verdict.",
+		Example: "  assay compare results-main results --alpha 0.05",
+		Args:    needs(2, 2, "name two folders of results, the earlier one first"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("alpha") && !(alpha > 0 && alpha < 1) {
+				return errors.New("--alpha must be between 0 and 1, as in 0.05")
+			}
+			c, err := compare.Runs(args[0], args[1], alpha)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = batch.WriteJSON(os.Stdout, c)
+			} else {
+				err = c.Write(terminal(os.Stdout), alpha)
+			}
+			return cmp.Or(err, error(exitCodeOf(c.State)))
+		},
+	}
+	cmd.Flags().Float64Var(&alpha, "alpha", 0, "fail only on a drop whose p-value is below `LEVEL`")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every id")
+	return cmd
+}
+
+func calibrateCommand() *cobra.Command {
+	var config batch.Config
+	var label string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:     "calibrate SUITE --label FIELD",
+		Short:   "Measure each check against your own labels",
+		Long:    "Measure each check against your own labels.\n\nIt exits 2 if a case has no label or no verdict, and otherwise 0.",
+		Example: "  assay calibrate suite.yaml --label should_pass",
+		Args:    oneSuite,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if config.Suite = args[0]; label == "" {
+				return errors.New("name the field that holds your labels, as in --label should_pass")
+			}
+			bar := newProgress(os.Stderr)
+			config.Progress = bar.update
+			c, err := calibrate.Run(cmd.Context(), config, label)
+			if bar.clear(); err != nil {
+				return err
+			}
+			if asJSON {
+				err = batch.WriteJSON(os.Stdout, c)
+			} else {
+				err = c.Write(terminal(os.Stdout))
+			}
+			if err == nil && !c.IsComplete() {
+				err = fmt.Errorf("%d of %d cases have no label or no verdict", c.Unusable+c.Errors, c.Cases)
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&label, "label", "", "the `FIELD` that says whether each case should pass")
+	cmd.Flags().StringVar(&config.Data, "data", "", dataUsage)
+	cmd.Flags().StringVar(&config.Output, "output", "", "keep judges' answers in `DIR` (default: the suite's folder for results)")
+	cmd.Flags().BoolVar(&config.Fresh, "fresh", false, "ask judges again, whatever the journal holds")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every disagreement")
+	return cmd
+}
