@@ -28,6 +28,7 @@ func (g *Gate) compile(problems *Problems) float64 {
 type CaseGate struct {
 	Threshold *float64           `key:"threshold" doc:"the share of the weight that must pass, from 0 to 1"`
 	Weights   map[string]float64 `key:"weights" doc:"each check's weight, by name; default: 1"`
+	MustPass  []string           `key:"must_pass" doc:"checks that must pass whatever the score, and that have no weight"`
 }
 
 // Weights are kept in millionths, so that 0.1 and 0.2 add up to exactly 0.3.
@@ -51,7 +52,10 @@ func (g *CaseGate) compile(checks []scorers.Outline, problems *Problems) *caseRu
 	var names []string
 	for _, check := range checks {
 		weight, named := g.Weights[check.Name]
-		if !named {
+		required := slices.Contains(g.MustPass, check.Name)
+		if required {
+			weight = 0
+		} else if !named {
 			weight = 1
 		} else if weight != 0 && !(weight >= 1/weightUnit && weight <= maxWeight) {
 			problems.Add("case_gate.weights."+check.Name, problem.BadValue, "a weight must be 0, or from 0.000001 to 1000000", "")
@@ -59,11 +63,16 @@ func (g *CaseGate) compile(checks []scorers.Outline, problems *Problems) *caseRu
 		}
 		units := int64(math.Round(weight * weightUnit))
 		rule.weights, rule.total = append(rule.weights, units), rule.total+units
-		rule.mustPass, names = append(rule.mustPass, check.Forbidding && !named), append(names, check.Name)
+		rule.mustPass, names = append(rule.mustPass, required || check.Forbidding && !named), append(names, check.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.Weights)) {
 		if !slices.Contains(names, name) {
 			problems.Add("case_gate.weights."+name, problem.BadName, fmt.Sprintf("no check that runs is named %q", name), problem.Suggest(name, names))
+		}
+	}
+	for i, name := range g.MustPass {
+		if !slices.Contains(names, name) {
+			problems.Add(problem.Join("case_gate.must_pass", i), problem.BadName, fmt.Sprintf("no check that runs is named %q", name), problem.Suggest(name, names))
 		}
 	}
 	if rule.total == 0 && len(checks) > 0 {

@@ -70,6 +70,14 @@ func (p *Program) Expectations() []string { return p.checks.Expectations() }
 // Outline describes the checks, in the order of their verdicts.
 func (p *Program) Outline() []scorers.Outline { return slices.Clone(p.outline) }
 
+// CheckNames lists the checks, in the order of their verdicts.
+func (p *Program) CheckNames() (names []string) {
+	for _, check := range p.outline {
+		names = append(names, check.Name)
+	}
+	return names
+}
+
 // Subset returns the checks of one stage that pick accepts, for a caller that
 // applies them at different moments, as the gateway does.
 func (p *Program) Subset(stage scorers.Stage, pick func(scorers.Outline) bool) *scorers.Subset {
@@ -92,7 +100,15 @@ func (p *Program) Finish(c Case, answers Answers) Result {
 
 // FinishInto is Finish for a tight loop: it overwrites result and reuses its memory.
 func (p *Program) FinishInto(result *Result, c *Case, answers Answers) {
-	*result = Result{ID: c.ID, Group: c.Group, Status: Skipped, Verdicts: p.checks.Score(c, answers, result.Verdicts)}
+	*result = Result{ID: c.ID, Group: c.Group, Verdicts: p.checks.Score(c, answers, result.Verdicts)}
+	p.Conclude(result)
+}
+
+// Conclude sets a result's status from its verdicts, for a caller that has replaced some of them.
+func (p *Program) Conclude(result *Result) {
+	if result.Status, result.Relaxed = Skipped, false; len(result.Verdicts) != len(p.outline) {
+		result.Status = Error
+	}
 	for i := range result.Verdicts {
 		result.Status = min(result.Status, result.Verdicts[i].Status)
 	}

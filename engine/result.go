@@ -19,6 +19,8 @@ type Result struct {
 	Verdicts []Verdict
 	// Reply is for the caller to set where a target produced it, so that results keep it.
 	Reply *Reply
+	// Masked is set where a key has been hidden in Reply, which is then not the text that was graded.
+	Masked bool
 	// Attempts holds each attempt of a repeated case.
 	Attempts []Result
 }
@@ -46,7 +48,9 @@ func (r *Result) appendOutcome(dst []byte) []byte {
 	if r.Status == Skipped {
 		dst = append(dst, `,"skipped":"no check applies"`...)
 	}
-	if r.Reply != nil {
+	if reply := r.Reply; reply != nil && reply.Refusal == "" && reply.Reasoning == "" && len(reply.ToolCalls)+len(reply.Other) == 0 {
+		dst = jsonscan.AppendString(append(dst, `,"output":`...), reply.Output)
+	} else if reply != nil {
 		object := jsonscan.Encode(r.Reply)
 		dst = append(append(dst, ','), object[1:len(object)-1]...)
 	}

@@ -54,6 +54,7 @@ type Suite struct {
 	Gateway     *Gateway          `key:"gateway" doc:"the settings of assay gateway"`
 	Concurrency *int              `key:"concurrency" doc:"target and judge calls in flight; default: 4"`
 	Data        string            `key:"data" doc:"the file of cases: JSON Lines, JSON, CSV or TSV"`
+	Dataset     string            `key:"dataset" doc:"a published dataset, as NAME or NAME@HASH, in place of data"`
 	Outputs     string            `key:"outputs" doc:"a file of stored replies, joined to the cases by id"`
 	GroupBy     string            `key:"group_by" doc:"a field of each case, such as model, to break the rates down by"`
 	Fields      map[string]string `key:"fields" doc:"the column or JSON path of each field of a case"`
@@ -61,6 +62,9 @@ type Suite struct {
 }
 
 func (s *Suite) checkSources(problems *Problems) {
+	if s.Data != "" && s.Dataset != "" {
+		problems.Add("dataset", problem.Conflict, `"data" and "dataset" both give the cases`, "keep one; --data previews a suite on a file")
+	}
 	if s.Outputs != "" && s.Target != nil {
 		problems.Add("outputs", problem.Conflict, `"outputs" and "target" both give the replies`, "keep one")
 	}

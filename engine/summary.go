@@ -17,6 +17,17 @@ const (
 	StateError   State = "error"
 )
 
+// ExitCode returns 0 for a pass, 1 for a failure, and 2 where there is no verdict.
+func (s State) ExitCode() int {
+	switch s {
+	case StatePassed, StateRelaxed:
+		return 0
+	case StateFailed:
+		return 1
+	}
+	return 2
+}
+
 // SummaryFormat numbers the layout of summary.json and results.jsonl.
 const SummaryFormat = 1
 

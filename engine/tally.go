@@ -26,13 +26,7 @@ type Tally struct {
 }
 
 // NewTally returns an empty tally under the program's gate.
-func (p *Program) NewTally() *Tally {
-	var names []string
-	for _, check := range p.outline {
-		names = append(names, check.Name)
-	}
-	return NewTally(names, p.minPassRate, p.Repeats())
-}
+func (p *Program) NewTally() *Tally { return NewTally(p.CheckNames(), p.minPassRate, p.Repeats()) }
 
 // NewTally returns an empty tally for results whose suite is not at hand.
 func NewTally(checks []string, minPassRate float64, repeats int) *Tally {

@@ -31,7 +31,7 @@ func (s JSONSchema) compile(b *builder) grader {
 		b.report("", problem.Missing, `the check needs "schema"`, "")
 		return nil
 	}
-	document, err := s.document(b)
+	document, err := s.Document(b.ReadFile)
 	var compiled *schema.Schema
 	if err == nil {
 		compiled, err = schema.Compile(document, draft)
@@ -64,7 +64,8 @@ func (s JSONSchema) compile(b *builder) grader {
 	}
 }
 
-func (s JSONSchema) document(b *builder) (string, error) {
+// Document returns the schema as JSON, from its file if it names one.
+func (s JSONSchema) Document(readFile func(path string) ([]byte, error)) (string, error) {
 	source := strings.TrimSpace(string(s.Schema))
 	if !strings.HasPrefix(source, `"`) {
 		return source, nil
@@ -73,10 +74,10 @@ func (s JSONSchema) document(b *builder) (string, error) {
 	if jsonscan.First(path) == '{' {
 		return path, nil
 	}
-	if b.ReadFile == nil {
+	if readFile == nil {
 		return "", errors.New("no file can be read here\nwrite the schema inline")
 	}
-	content, err := b.ReadFile(path)
+	content, err := readFile(path)
 	if err != nil {
 		return "", err
 	}

@@ -20,7 +20,7 @@ import (
 
 // A runningGateway is the real binary.
 type runningGateway struct {
-	*server
+	*process
 	dir, admin string
 }
 

@@ -25,7 +25,7 @@ type exitCode int
 
 const (
 	exitPassed exitCode = iota
-	exitFailed
+	_                   // a check failed
 	exitNoVerdict
 )
 
@@ -47,12 +47,11 @@ func execute() exitCode {
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		// With nothing to do there is no verdict, so a script that lost its arguments must not pass.
-		RunE: func(cmd *cobra.Command, _ []string) error { return errors.Join(cmd.Help(), exitNoVerdict) },
+		RunE:          onlyHelp,
 	}
 	root.SetVersionTemplate("assay {{.Version}}\n")
 	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand(), gatewayCommand(), playgroundCommand(),
-		reportCommand(), compareCommand(), calibrateCommand())
+		reportCommand(), compareCommand(), calibrateCommand(), datasetCommand(), ciCommand(), exportCommand(), serveCommand(), keysCommand(), schemaCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return exitPassed
@@ -92,3 +91,12 @@ func needs(least, most int, what string) cobra.PositionalArgs {
 }
 
 var oneSuite = needs(1, 1, "name one suite file")
+
+// onlyHelp has no verdict, so that a script that lost its arguments does not pass.
+func onlyHelp(cmd *cobra.Command, _ []string) error { return errors.Join(cmd.Help(), exitNoVerdict) }
+
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: onlyHelp}
+	cmd.AddCommand(commands...)
+	return cmd
+}

@@ -116,8 +116,8 @@ func TestARowPastTheSizeLimit(t *testing.T) {
 	}
 }
 
-// A server is the real binary, left running until the test ends.
-type server struct {
+// A process is the real binary, left running until the test ends.
+type process struct {
 	*exec.Cmd
 	t              testing.TB
 	url, secondURL string
@@ -126,9 +126,9 @@ type server struct {
 }
 
 // start returns with no url if the command ends without listening.
-func start(t testing.TB, args ...string) *server {
+func start(t testing.TB, args ...string) *process {
 	t.Helper()
-	s := &server{t: t, Cmd: exec.CommandContext(t.Context(), "assay", args...)}
+	s := &process{t: t, Cmd: exec.CommandContext(t.Context(), "assay", args...)}
 	stderr, err := s.StderrPipe()
 	if err != nil || s.Start() != nil {
 		t.Fatal("cannot start", err)
@@ -140,7 +140,7 @@ func start(t testing.TB, args ...string) *server {
 	return s
 }
 
-func (s *server) await(words string) string {
+func (s *process) await(words string) string {
 	for s.stderr.Scan() {
 		if s.said += s.stderr.Text() + "\n"; strings.Contains(s.stderr.Text(), words) {
 			return s.stderr.Text()

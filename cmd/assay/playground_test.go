@@ -22,7 +22,7 @@ import (
 
 const hostileReply = `<img src=x onerror="window.hacked=1"></script><!-- é secret`
 
-func startPlayground(t testing.TB, args ...string) *server {
+func startPlayground(t testing.TB, args ...string) *process {
 	t.Helper()
 	testenv.Built(t, "wasm/playground/assets/worker.js")
 	return start(t, append([]string{"playground", "--listen", "127.0.0.1:0"}, args...)...)
@@ -183,7 +183,7 @@ func TestPlaygroundJudges(t *testing.T) {
 func TestPlaygroundKeepsItsKey(t *testing.T) {
 	p := newProject(t, provider.Verdict("pass", "from the other server"), provider.Verdict("pass", "from the provider"))
 	elsewhere := "judge: {model: 'openai:/m', base_url: '" + p.agent.URL + "'}\nchecks: [{type: rubric, rubric: polite}]\n"
-	ask := func(s *server, suite string, header ...string) string {
+	ask := func(s *process, suite string, header ...string) string {
 		body := jsonscan.Encode(map[string]any{"suite": suite, "question": map[string]string{"model": "openai:/m"}})
 		request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, s.url+"/judge", strings.NewReader(body))
 		request.Header.Set("Content-Type", "application/json")

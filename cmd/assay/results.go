@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -11,18 +12,18 @@ import (
 	"github.com/assay/assay/internal/batch"
 	"github.com/assay/assay/internal/calibrate"
 	"github.com/assay/assay/internal/compare"
-	"github.com/assay/assay/internal/report"
+	"github.com/assay/assay/internal/server"
 )
 
 // addToStepSummary writes to the page that GitHub Actions shows for a job. Failing to changes no verdict.
-func addToStepSummary(r *report.Report) {
+func addToStepSummary(write func(io.Writer) error) {
 	path := os.Getenv("GITHUB_STEP_SUMMARY")
 	if path == "" {
 		return
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err == nil {
-		err = errors.Join(r.WriteMarkdown(file), file.Close())
+		err = errors.Join(write(file), file.Close())
 	}
 	if err != nil {
 		printError(fmt.Errorf("cannot write GITHUB_STEP_SUMMARY: %w", err))
@@ -46,7 +47,7 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if addToStepSummary(r); asJSON {
+			if addToStepSummary(r.WriteMarkdown); asJSON {
 				err = batch.WriteJSON(os.Stdout, r.Summary)
 			} else {
 				err = terminal(os.Stdout).Write(r)
@@ -92,7 +93,7 @@ func compareCommand() *cobra.Command {
 }
 
 func calibrateCommand() *cobra.Command {
-	var config batch.Config
+	config := batch.Config{Connect: server.Connect}
 	var label string
 	var asJSON bool
 	cmd := &cobra.Command{

@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -24,8 +25,8 @@ func decode[T any](t testing.TB, source string) (value T) {
 	return value
 }
 
-// runSuite returns the folder of the results.
-func runSuite(t *testing.T, suite, data string) string {
+// resultsOf returns the folder of the results.
+func resultsOf(t *testing.T, suite, data string) string {
 	dir := t.TempDir()
 	assay(t, "", "run", writeFile(t, dir, "suite.yaml", suite), "--data", data)
 	return filepath.Join(dir, "results")
@@ -62,7 +63,7 @@ const gsm8kSuite = "group_by: model\nchecks: [{type: number, expectation: expect
 
 func TestGSM8KByModel(t *testing.T) {
 	flat := testenv.Shared(t, "data/gsm8k/rows.jsonl")
-	dir := runSuite(t, gsm8kSuite, flat)
+	dir := resultsOf(t, gsm8kSuite, flat)
 	groups := decode[engine.Summary](t, readFile(t, dir, "summary.json")).Groups
 	for model, want := range map[string]int{"6b_finetuning": 286, "6b_verification": 515, "175b_finetuning": 458, "175b_verification": 742} {
 		if g := groups[model]; g.Passed != want || g.Cases != 1319 || g.Checks[0].Passed != want || len(groups) != 4 {
@@ -76,7 +77,7 @@ func TestGSM8KByModel(t *testing.T) {
 	page.Screenshots("report-groups")
 
 	model := func(name string) string {
-		return runSuite(t, "fields: {input: question, output: "+name+".solution, expected_output: ground_truth}\nchecks: [{type: number}]",
+		return resultsOf(t, "fields: {input: question, output: "+name+".solution, expected_output: ground_truth}\nchecks: [{type: number}]",
 			testenv.Shared(t, "data/gsm8k/example_model_solutions.jsonl"))
 	}
 	got := assay(t, "", "compare", model("175b_finetuning"), model("175b_verification"), "--json", "--alpha", "0.01")
@@ -98,13 +99,15 @@ func TestSparkGivesASingleRunsSummary(t *testing.T) {
 	submit := testenv.Program(t, "spark-submit")
 	data, dir := testenv.Shared(t, "data/gsm8k/rows.jsonl"), t.TempDir()
 	suite := writeFile(t, dir, "suite.yaml", gsm8kSuite)
+	// Spark's scripts look for its own Python first on the PATH.
+	t.Setenv("PATH", filepath.Dir(submit)+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("SPARK_LOCAL_IP", "127.0.0.1")
 	count := testenv.Run(t, dir, submit, "--master", "local[2]", "--conf", "spark.ui.enabled=false", filepath.Join(testenv.Root(t), "examples/spark/grade.py"), suite, data, "parts")
 	parts, _ := filepath.Glob(filepath.Join(dir, "parts", "part-*"))
 	merge := func(parts []string) outcome {
 		return assay(t, "", append([]string{"report", "--json", "--suite", suite, "--expect", "5276"}, parts...)...)
 	}
-	if got := merge(parts); got.code != 1 || len(parts) < 4 || !strings.Contains(count, "5276\n") || got.stdout != readFile(t, runSuite(t, gsm8kSuite, data), "summary.json") {
+	if got := merge(parts); got.code != 1 || len(parts) < 4 || !strings.Contains(count, "5276\n") || got.stdout != readFile(t, resultsOf(t, gsm8kSuite, data), "summary.json") {
 		t.Errorf("%d parts gave %+v", len(parts), got)
 	}
 	if got := merge(parts[1:]); got.code != 2 {

@@ -1,26 +1,36 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime/debug"
 	"sync"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/batch"
+	"github.com/assay/assay/internal/ci"
+	"github.com/assay/assay/internal/mlflow"
+	"github.com/assay/assay/internal/pin"
 	"github.com/assay/assay/internal/report"
+	"github.com/assay/assay/internal/server"
+	"github.com/assay/assay/internal/suitefile"
 )
 
 const dataUsage = "read cases from `FILE` instead of the suite's data; - for stdin"
 
 func runCommand() *cobra.Command {
-	var config batch.Config
+	config := batch.Config{Connect: server.Connect, Log: logTarget}
+	var toMLflow bool
 	cmd := &cobra.Command{
 		Use:     "run SUITE",
 		Short:   "Grade cases",
@@ -40,31 +50,7 @@ func runCommand() *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			config.Suite = args[0]
-			bar := newProgress(os.Stderr)
-			config.Progress = func(cases int, read, size int64) {
-				tightenGC(cases)
-				bar.update(cases, read, size)
-			}
-			config.Log = func(line string) { fmt.Fprintln(os.Stderr, "target:", report.Inert(line)) }
-			ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
-			defer stop()
-			r, err := batch.Run(ctx, config)
-			if bar.clear(); err != nil {
-				return err
-			}
-			out := os.Stdout
-			if r.Folder == "" {
-				out = os.Stderr
-			} else {
-				addToStepSummary(r)
-			}
-			if err := terminal(out).Write(r); err != nil {
-				return errors.Join(err, batch.Withdraw(config))
-			}
-			if r.Fault != nil {
-				return r.Fault
-			}
-			return exitCodeOf(r.Summary.State)
+			return runSuite(cmd.Context(), config, toMLflow && !ci.IsOffline())
 		},
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return abandonRun(err) })
@@ -73,7 +59,45 @@ func runCommand() *cobra.Command {
 	cmd.Flags().IntVar(&config.Limit, "limit", 0, "grade only the first `N` cases")
 	cmd.Flags().IntVar(&config.Concurrency, "concurrency", 0, "keep `N` target and judge calls in flight (default: the suite's, or 4)")
 	cmd.Flags().BoolVar(&config.Fresh, "fresh", false, "make every call again, whatever the journal holds")
+	cmd.Flags().BoolVar(&toMLflow, "mlflow", false, "log the counts to the server at MLFLOW_TRACKING_URI")
 	return cmd
+}
+
+func logTarget(line string) { fmt.Fprintln(os.Stderr, "target:", report.Inert(line)) }
+
+func runSuite(ctx context.Context, config batch.Config, toMLflow bool) (err error) {
+	var tracker *mlflow.Client
+	if toMLflow {
+		if tracker, err = mlflow.New(); err != nil {
+			return errors.Join(err, batch.Withdraw(config))
+		}
+	}
+	bar, start, minPassRate := newProgress(os.Stderr), time.Now(), 1.0
+	config.Loaded = func(suite *suitefile.File, _ *pin.Pin) { minPassRate = suite.Program.MinPassRate() }
+	config.Progress = func(cases int, read, size int64) {
+		tightenGC(cases)
+		bar.update(cases, read, size)
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+	defer stop()
+	r, err := batch.Run(ctx, config)
+	if bar.clear(); err != nil {
+		return err
+	}
+	out := os.Stderr
+	if r.Folder != "" {
+		out = os.Stdout
+		if addToStepSummary(r.WriteMarkdown); ci.IsOffline() {
+			err = ci.WritePreview(ctx, filepath.ToSlash(config.Suite), minPassRate, r)
+		}
+	}
+	if err := cmp.Or(err, terminal(out).Write(r)); err != nil {
+		return errors.Join(err, batch.Withdraw(config))
+	}
+	if toMLflow {
+		err = logToMLflow(ctx, tracker, config.Suite, start, r)
+	}
+	return cmp.Or(errors.Join(r.Fault, err), error(exitCodeOf(r.Summary.State)))
 }
 
 // tightenGC keeps garbage from doubling the heap once that is mostly the ids seen
@@ -96,30 +120,25 @@ func abandonRun(err error) error {
 	if err == nil {
 		return nil
 	}
-	var config batch.Config
+	return errors.Join(err, batch.Withdraw(looseFlags()))
+}
+
+func looseFlags() (config batch.Config) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags, flags.Usage = true, func() {}
 	flags.StringVar(&config.Data, "data", "", "")
 	flags.StringVar(&config.Output, "output", "", "")
 	flags.Bool("fresh", false, "")
+	flags.Bool("mlflow", false, "")
 	_ = flags.Parse(os.Args[1:])
 	config.Suite = flags.Arg(1)
-	return errors.Join(err, batch.Withdraw(config))
+	return config
 }
 
-func exitCodeOf(state engine.State) exitCode {
-	switch state {
-	case engine.StatePassed, engine.StateRelaxed:
-		return exitPassed
-	case engine.StateFailed:
-		return exitFailed
-	default:
-		return exitNoVerdict
-	}
-}
+func exitCodeOf(state engine.State) exitCode { return exitCode(state.ExitCode()) }
 
 func validateCommand() *cobra.Command {
-	var config batch.Config
+	config := batch.Config{Connect: server.Connect}
 	cmd := &cobra.Command{
 		Use:   "validate SUITE",
 		Short: "Check a suite and its data, and write nothing",

@@ -47,5 +47,6 @@ func (p *progress) update(cases int, read, size int64) {
 func (p *progress) clear() {
 	if p.bar != nil {
 		_ = p.bar.Finish()
+		p.bar = nil
 	}
 }

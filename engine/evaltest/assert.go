@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/evidence"
 	"github.com/assay/assay/internal/report"
 )
 
@@ -23,6 +24,7 @@ type Evaluation struct {
 	t        testing.TB
 	rows     []row
 	asserted bool
+	recorder *evidence.Recorder // nil outside `assay ci`
 }
 
 // AssertAll fails the test unless every check passed on every case, and on every

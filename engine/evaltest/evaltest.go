@@ -17,14 +17,12 @@ package evaltest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path/filepath"
 	"testing"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/live"
 	"github.com/assay/assay/internal/scratch"
-	"github.com/assay/assay/internal/suitefile"
 	"github.com/assay/assay/scorers"
 )
 
@@ -40,6 +38,9 @@ type Eval struct {
 	// Cases are written inline, or Data names a file of them.
 	Cases []Case
 	Data  string
+	// Dataset names a published dataset instead, as NAME or NAME@HASH. Its active rows and any
+	// checks that it pins come from the server at ASSAY_API_URL, or from `assay ci`.
+	Dataset string
 	// Fields names the file's own columns, as a suite's fields do.
 	Fields map[string]string
 
@@ -69,27 +70,37 @@ type Eval struct {
 func Run(t testing.TB, eval Eval) *Evaluation {
 	t.Helper()
 	e := &Evaluation{t: t}
-	if err := e.run(eval); err != nil {
-		t.Fatalf("evaltest: %v", err)
-	}
+	err := e.beginRecord()
 	t.Cleanup(func() {
-		if t.Helper(); !e.asserted {
+		if t.Helper(); !e.asserted && err == nil {
 			t.Error("evaltest: the evaluation was never asserted on; call AssertAll or AssertGate")
 		}
+		if err := e.endRecord(err); err != nil {
+			t.Errorf("evaltest: cannot record the evaluation: %v", err)
+		}
 	})
+	if err == nil {
+		err = e.run(eval)
+	}
+	if err != nil {
+		t.Fatalf("evaltest: %v", err)
+	}
 	return e
 }
 
 func (e *Evaluation) run(eval Eval) error {
-	program, err := eval.compile()
+	p := &plan{Eval: eval}
+	defer p.close()
+	err := p.compile(e.t.Context())
 	if err != nil {
 		return err
 	}
+	program := p.program
 	config := live.Config{Dir: filepath.Dir(eval.Suite), Log: func(line string) { e.t.Logf("target: %q", line) }}
 	if eval.Predict != nil {
 		config.Target = predictor(eval.Predict)
 	}
-	if e.rows, err = eval.load(program); err != nil {
+	if e.rows, err = p.load(); err != nil {
 		return err
 	}
 	session, err := live.New(program, config)
@@ -113,18 +124,23 @@ func (e *Evaluation) run(eval Eval) error {
 		return err
 	}
 	tally := program.NewTally()
+	if e.recorder != nil {
+		e.recorder.Describe(program, p.file.ReadFile, p.pin)
+	}
 	for i, row := range e.rows {
-		result := engine.Result{ID: row.ID, Error: row.mistake}
+		result := engine.Result{ID: row.ID, Group: row.Group, Error: row.mistake}
 		if row.mistake == "" {
 			result, _ = session.Result(i, row.Case)
 		}
 		tally.Add(result)
-		e.Results = append(e.Results, result)
+		if e.Results = append(e.Results, result); e.recorder != nil {
+			err = cmp.Or(err, e.recorder.Add(&result, func() *Case { return &row.Case }))
+		}
 	}
 	e.Summary = tally.Summary()
 	spent, _ := session.Work()
 	e.Summary.Spent = &spent
-	return nil
+	return err
 }
 
 func (e *Evaluation) callable(yield func(int, *Case) bool) {
@@ -133,37 +149,4 @@ func (e *Evaluation) callable(yield func(int, *Case) bool) {
 			return
 		}
 	}
-}
-
-// compile also sets Data to the suite's, if there is no other.
-func (eval *Eval) compile() (*engine.Program, error) {
-	var suite engine.Suite
-	file := &suitefile.File{Path: eval.Suite}
-	options := engine.Options{OwnTarget: eval.Predict != nil}
-	if eval.Suite != "" {
-		var err error
-		if file, err = suitefile.Load(eval.Suite, options); err != nil {
-			return nil, err
-		}
-		if suite = file.Program.Suite(); eval.Cases == nil {
-			eval.Data = file.Data(eval.Data)
-		}
-	}
-	for _, scorer := range eval.Scorers {
-		suite.Checks = append(suite.Checks, engine.Check{Scorer: scorer})
-	}
-	suite.Checks = append(suite.Checks, eval.Checks...)
-	suite.Judge, suite.Gate, suite.CaseGate = cmp.Or(eval.Judge, suite.Judge), cmp.Or(eval.Gate, suite.Gate), cmp.Or(eval.CaseGate, suite.CaseGate)
-	if eval.Fields != nil {
-		suite.Fields = eval.Fields
-	}
-	if eval.Concurrency != 0 {
-		suite.Concurrency = &eval.Concurrency
-	} else if eval.Predict != nil {
-		suite.Concurrency = cmp.Or(suite.Concurrency, new(1))
-	}
-	if (eval.Cases != nil) == (eval.Data != "") {
-		return nil, errors.New("set either Cases or Data")
-	}
-	return engine.Compile(suite, file.Supply(options))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
 	"github.com/assay/assay/internal/grading"
+	"github.com/assay/assay/internal/join"
 )
 
 // A row is a case, or why it cannot be graded.
@@ -19,58 +20,73 @@ type row struct {
 	mistake string
 }
 
-func (eval *Eval) load(program *engine.Program) (rows []row, err error) {
-	hasTarget := eval.Predict != nil || program.Suite().Target != nil
-	for i, c := range eval.Cases {
+func (p *plan) load() (rows []row, err error) {
+	needs := grading.Needs(p.program, p.Predict != nil || p.program.Suite().Target != nil)
+	var replies *join.Replies
+	if p.file.Outputs() != "" && p.Predict == nil && p.Cases == nil {
+		if replies, err = join.Open(p.file.Outputs(), p.program); err != nil {
+			return nil, err
+		}
+		defer replies.Close()
+		replies.Complete(&needs)
+	}
+	if p.Cases != nil {
+		rows, err = inlineRows(p.Cases, needs.NoReply)
+	} else {
+		rows, err = p.readRows(needs)
+	}
+	if err == nil && len(rows) == 0 {
+		err = grading.ErrNoCases
+	}
+	if replies != nil {
+		for stray := range replies.Strays() {
+			rows = append(rows, row{Case{ID: stray.ID}, stray.Error})
+		}
+	}
+	return rows, err
+}
+
+func inlineRows(inline []Case, hasTarget bool) (rows []row, err error) {
+	seen := map[string]bool{}
+	for i, c := range inline {
 		if c.ID = cmp.Or(c.ID, strconv.Itoa(i+1)); hasTarget && (c.Output != "" || c.ToolCalls != nil) {
 			return nil, fmt.Errorf("case %s: %w", c.ID, cases.ErrStoredReply)
 		}
-		rows = append(rows, row{Case: c})
-	}
-	if eval.Data != "" {
-		if rows, err = readRows(eval.Data, program, hasTarget); err != nil {
-			return nil, err
+		if rows = append(rows, row{Case: c}); seen[c.ID] {
+			rows[i].mistake = "repeated id; give each case its own"
 		}
-	}
-	if len(rows) == 0 {
-		return nil, grading.ErrNoCases
-	}
-	seen := map[string]bool{}
-	for i := range rows {
-		if r := &rows[i]; r.mistake == "" && seen[r.ID] {
-			r.mistake = "repeated id; give each case its own"
-		} else if r.mistake == "" {
-			seen[r.ID] = true
-		}
+		seen[c.ID] = true
 	}
 	return rows, nil
 }
 
-func readRows(path string, program *engine.Program, hasTarget bool) ([]row, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	reader, err := grading.Open(path, file, program, grading.Needs(program, hasTarget))
-	if err != nil {
-		return nil, err
-	}
-	var rows []row
-	for {
-		next, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, reader.Unmatched()
-		} else if err != nil {
+func (p *plan) readRows(needs cases.Needs) (rows []row, err error) {
+	name, open := p.Data, grading.Open
+	var source io.Reader
+	if p.pin != nil {
+		name, open, source = p.pin.Name(), grading.OpenDataset, p.pin.Rows
+	} else {
+		file, err := os.Open(p.Data)
+		if err != nil {
 			return nil, err
 		}
-		c, err := reader.Own(next)
+		defer file.Close()
+		source = file
+	}
+	reader, err := open(name, source, p.program, needs)
+	if err != nil {
+		return nil, err
+	}
+	var stored error
+	err = grading.Each(reader.NewDecoder(), func(next cases.Row, _ *engine.Case, err error) bool {
+		c, _ := reader.Own(next) // err is its error
 		if rows = append(rows, row{Case: *c}); err != nil {
-			err = fmt.Errorf("%s:%d: %w", path, next.Line, err)
-			rows[len(rows)-1].mistake = err.Error()
+			rows[len(rows)-1].mistake = grading.Rejected(c, name, next, err).Error
 		}
 		if errors.Is(err, cases.ErrStoredReply) {
-			return nil, err
+			stored = fmt.Errorf("%s:%d: %w", name, next.Line, err)
 		}
-	}
+		return stored == nil
+	})
+	return rows, cmp.Or(err, stored, reader.Unmatched())
 }

@@ -76,7 +76,7 @@ func (f *file) readAll() error {
 	if f.Convert {
 		visit = f.converter(reader.NewDecoder())
 	}
-	err = grading.Each(reader, func(row cases.Row, c *engine.Case, err error) bool {
+	err = grading.Each(reader.NewDecoder(), func(row cases.Row, c *engine.Case, err error) bool {
 		f.in.Output, rows = append(visit(f.in.Output, row, c, err), '\n'), rows+1
 		return true
 	})

@@ -19,30 +19,34 @@ import (
 
 // A dataFile is the file of cases, and how far it has been read.
 type dataFile struct {
-	file *os.File
+	file io.Reader
 	name string // the same wherever the run starts from, so that results are too
 	size int64  // -1 for a pipe
 	read atomic.Int64
 	copy *io.SectionReader // what is read instead, if there is one
 }
 
-func openData(path string) (*dataFile, error) {
-	d := &dataFile{file: os.Stdin, name: "stdin", size: -1}
+func (r *run) openData(path string) (*dataFile, error) {
+	if r.pin != nil {
+		return &dataFile{file: r.pin.Rows, name: r.pin.Name(), size: r.pin.Rows.Size()}, nil
+	}
 	if path == "" {
 		return nil, errors.New("the suite names no cases; add data: FILE to it, or pass --data")
 	}
+	file, d := os.Stdin, &dataFile{name: "stdin", size: -1}
 	if path != suitefile.Stdio {
-		file, err := os.Open(path)
-		if errors.Is(err, fs.ErrNotExist) {
+		var err error
+		if file, err = os.Open(path); errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%w; a path in a suite is relative to the suite file", err)
 		} else if err != nil {
 			return nil, err
 		}
-		d.file, d.name = file, filepath.Base(path)
+		d.name, r.cleanups = filepath.Base(path), append(r.cleanups, func() { _ = file.Close() })
 	}
-	if info, err := d.file.Stat(); err == nil && info.Mode().IsRegular() {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		d.size = info.Size()
 	}
+	d.file = file
 	return d, nil
 }
 
@@ -50,12 +54,6 @@ func (d *dataFile) Read(p []byte) (int, error) {
 	n, err := d.file.Read(p)
 	d.read.Add(int64(n))
 	return n, err
-}
-
-func (d *dataFile) close() {
-	if d.file != os.Stdin {
-		_ = d.file.Close()
-	}
 }
 
 // snapshot copies the cases to a file, from which they can be read again and again.
@@ -66,7 +64,7 @@ func (d *dataFile) snapshot(to *os.File, hash io.Writer) error {
 }
 
 func (r *run) openCases() (err error) {
-	if r.data, err = openData(r.suite.Data(r.Data)); err != nil || r.suite.Outputs() == "" {
+	if r.data, err = r.openData(r.suite.Data(r.Data)); err != nil || r.suite.Outputs() == "" {
 		return err
 	}
 	if r.replies, err = join.Open(r.suite.Outputs(), r.suite.Program); err == nil {
@@ -81,6 +79,7 @@ func (r *run) rows() (*cases.Reader, error) {
 		source = io.NewSectionReader(r.data.copy.Outer())
 	}
 	needs := grading.Needs(r.suite.Program, r.suite.Program.Suite().Target != nil)
+	needs.Input = needs.Input || r.WholeCases && r.pin == nil
 	if needs.Identity = r.folder != nil && !r.NoFiles; r.replies != nil {
 		r.replies.Complete(&needs)
 	}
@@ -88,6 +87,9 @@ func (r *run) rows() (*cases.Reader, error) {
 		needs.Then = func(c *engine.Case) error { return cmp.Or(first(c), r.Vet(c)) }
 	} else if r.Vet != nil {
 		needs.Then = r.Vet
+	}
+	if r.pin != nil {
+		return grading.OpenDataset(r.data.name, source, r.suite.Program, needs)
 	}
 	return grading.Open(r.data.name, source, r.suite.Program, needs)
 }

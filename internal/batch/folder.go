@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/assay/assay/internal/api"
 	"github.com/assay/assay/internal/results"
 )
 
@@ -83,7 +84,13 @@ func (f *folder) isInput(name string) bool {
 }
 
 func (f *folder) withdraw() error {
-	return errors.Join(f.remove(results.SummaryFile), f.remove(junitFile), f.remove(reportFile))
+	err := errors.Join(f.remove(results.SummaryFile), f.remove(junitFile), f.remove(reportFile))
+	// A preview's receipt is the last run's own. A session's is a record, and stays.
+	var receipt struct{ Upload string }
+	if content, _ := os.ReadFile(f.path(results.ReceiptFile)); json.Unmarshal(content, &receipt) == nil && receipt.Upload == api.Offline {
+		err = errors.Join(err, f.remove(results.ReceiptFile))
+	}
+	return err
 }
 
 func (f *folder) remove(name string) error {

@@ -85,7 +85,7 @@ func (r *run) eachCallable(ctx context.Context, visit func(cases.Row, *cases.Rea
 		return err
 	}
 	var stored error
-	err = grading.Each(reader, func(row cases.Row, _ *engine.Case, err error) bool {
+	err = grading.Each(reader.NewDecoder(), func(row cases.Row, _ *engine.Case, err error) bool {
 		if errors.Is(err, cases.ErrStoredReply) {
 			stored = fmt.Errorf("%s:%d: %w", r.data.name, row.Line, err)
 		}

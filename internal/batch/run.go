@@ -14,6 +14,7 @@ import (
 	"github.com/assay/assay/internal/join"
 	"github.com/assay/assay/internal/jsonscan"
 	"github.com/assay/assay/internal/live"
+	"github.com/assay/assay/internal/pin"
 	"github.com/assay/assay/internal/report"
 	"github.com/assay/assay/internal/suitefile"
 )
@@ -29,8 +30,14 @@ type Config struct {
 	// Log takes a command target's standard error.
 	Log func(line string)
 
+	// Connect reaches the store, for a suite that names a dataset.
+	Connect pin.Connect
+	// Loaded is told the suite, and its dataset if it has one, before any case is read.
+	Loaded func(*suitefile.File, *pin.Pin)
+	// WholeCases reads each case's input, even if no check does.
+	WholeCases bool
 	// Amend may change the suite before it is compiled.
-	Amend func(*engine.Suite) error
+	Amend func(*engine.Suite)
 	// Vet says why a case must not be graded. It is called from several goroutines.
 	Vet func(*engine.Case) error
 	// Each is given every result in order. The entry is valid only during the call.
@@ -44,6 +51,7 @@ type run struct {
 	Config
 	suite    *suitefile.File
 	data     *dataFile
+	pin      *pin.Pin      // nil unless the cases are a dataset's
 	replies  *join.Replies // nil without outputs
 	folder   *folder       // nil where results go to standard output
 	cleanups []func()
@@ -57,12 +65,16 @@ type run struct {
 // Run grades the cases and writes the result files. An error means that there is
 // no verdict, and then no summary.json is left, not even an earlier run's.
 func Run(ctx context.Context, config Config) (*report.Report, error) {
-	suite, err := suitefile.Load(config.Suite, engine.Options{Amend: config.Amend})
+	r := &run{Config: config}
+	defer r.close()
+	err := r.load(ctx)
+	suite := r.suite
 	if err != nil {
 		return nil, errors.Join(err, withdraw(suite, config))
 	}
-	r := &run{Config: config, suite: suite}
-	defer r.close()
+	if config.Loaded != nil {
+		config.Loaded(suite, r.pin)
+	}
 	makesCalls := suite.Program.Suite().Target != nil || live.HasJudge(suite.Program)
 	if dir := suite.Output(config.Output); dir != suitefile.Stdio && (makesCalls || !config.NoFiles) {
 		take := claimFolder
@@ -91,10 +103,28 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 	return r.writeFiles(ctx)
 }
 
+// load sets the suite even with an error.
+func (r *run) load(ctx context.Context) (err error) {
+	r.suite, err = suitefile.Load(r.Suite, engine.Options{Amend: func(suite *engine.Suite) error {
+		// With --data, a dataset is needed only by a suite that has no checks of its own.
+		if suite.Dataset != "" && suite.Data == "" && (r.Data == "" || len(suite.Checks) == 0) {
+			p, err := pin.Impose(ctx, r.Connect, suite, (&suitefile.File{Path: r.Suite}).ReadFile)
+			if err != nil {
+				return err
+			}
+			if r.cleanups = append(r.cleanups, p.Close); r.Data == "" {
+				r.pin = p
+			}
+		}
+		if r.Amend != nil {
+			r.Amend(suite)
+		}
+		return nil
+	}})
+	return err
+}
+
 func (r *run) close() {
-	if r.data != nil {
-		r.data.close()
-	}
 	for _, cleanup := range r.cleanups {
 		cleanup()
 	}

@@ -17,8 +17,11 @@ import (
 // Validate checks a suite, and its data if it names any. It calls nothing and
 // writes nothing, and only the report's errors mean anything. With no data the report is nil.
 func Validate(ctx context.Context, config Config) (*report.Report, error) {
-	suite, err := suitefile.Load(config.Suite, engine.Options{Amend: config.Amend})
-	hasData := suite.Data(config.Data) != ""
+	r := &run{Config: config}
+	defer r.close()
+	err := r.load(ctx)
+	suite := r.suite
+	hasData := suite.Data(config.Data) != "" || suite.Has("dataset")
 	// A gateway refuses more, and may have no check for stored cases at all.
 	if suite.Has("gateway") && (err == nil || !hasData) {
 		_, err = suitefile.Load(config.Suite, engine.Options{Gateway: true})
@@ -26,8 +29,6 @@ func Validate(ctx context.Context, config Config) (*report.Report, error) {
 	if err != nil || !hasData {
 		return nil, err
 	}
-	r := &run{Config: config, suite: suite}
-	defer r.close()
 	if err := r.openCases(); err != nil {
 		return nil, err
 	}

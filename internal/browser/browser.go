@@ -88,6 +88,18 @@ func (p *Page) Type(selector, keys string) {
 	p.Do(chromedp.SendKeys(chromedp.CSS(selector), keys))
 }
 
+// Go loads a URL afresh.
+func (p *Page) Go(url string) {
+	p.t.Helper()
+	p.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(url))
+}
+
+// Choose gives a file to the field that a CSS selector finds.
+func (p *Page) Choose(selector, path string) {
+	p.t.Helper()
+	p.Do(chromedp.SetUploadFiles(chromedp.CSS(selector), []string{path}))
+}
+
 // Eval returns an expression's awaited value, as a string.
 func (p *Page) Eval(expression string) string {
 	p.t.Helper()

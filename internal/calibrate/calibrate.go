@@ -72,14 +72,8 @@ type Disagreement struct {
 func Run(ctx context.Context, config batch.Config, field string) (*Calibration, error) {
 	c := &Calibration{Label: field, Matrix: Matrix{Disagreements: []Disagreement{}}, Checks: map[string]*Matrix{}}
 	errNoLabel := fmt.Errorf("no label; the field %q must be true or false (or pass or fail, yes or no, 1 or 0)", field)
-	amend := config.Amend
-	config.Amend = func(suite *engine.Suite) error {
-		// A label is about one reply, so a target must not produce another.
-		if suite.GroupBy, suite.Target, suite.Repeats = field, nil, nil; amend != nil {
-			return amend(suite)
-		}
-		return nil
-	}
+	// A label is about one reply, so a target must not produce another.
+	config.Amend = func(suite *engine.Suite) { suite.GroupBy, suite.Target, suite.Repeats = field, nil, nil }
 	config.Vet = func(c *engine.Case) error {
 		if _, known := labelOf(c.Group); !known {
 			return errNoLabel

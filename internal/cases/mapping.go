@@ -34,6 +34,8 @@ type Needs struct {
 	Input bool
 	// NoReply is set where a target produces the reply, so that a row must not hold one.
 	NoReply bool
+	// IgnoreReply, with NoReply, passes over any reply that a row holds.
+	IgnoreReply bool
 	// Group names the field that becomes each case's Group.
 	Group string
 	// Identity prepares for [Decoder.AppendInput].

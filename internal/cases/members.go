@@ -45,12 +45,13 @@ func (d *Decoder) storeMembers() error {
 // object returns a row that is no table's as JSON.
 func (d *Decoder) object() string {
 	if d.row.text == "" {
-		d.row.text = text.View(appendObject(nil, d.row.members))
+		d.row.text = text.View(AppendObject(nil, d.row.members))
 	}
 	return d.row.text
 }
 
-func appendObject(dst []byte, members []Member) []byte {
+// AppendObject appends the object that has these members.
+func AppendObject(dst []byte, members []Member) []byte {
 	dst = append(dst, '{')
 	for i, m := range members {
 		dst = append(jsonscan.AppendString(append(dst, ","[:min(i, 1)]...), m.Key), ':')
@@ -74,12 +75,7 @@ func (d *Decoder) AppendRow(dst []byte, row Row) ([]byte, error) {
 	}
 	var members []Member
 	for key, v := range d.everyValue() {
-		m := Member{Key: key, Value: v.text}
-		// What a cell holds is JSON only by its looks, which a string in JSON Lines never is.
-		if isListOfStrings(v.text) && !d.mapping.isField(key) || isConversationCell(v.text) && d.mapping.hasPlace(d.mapping.fields[fieldInput], []string{key}) {
-			m.Value, m.IsJSON = string(jsonscan.AppendOneLine(nil, v.text)), true
-		}
-		members = append(members, m)
+		members = append(members, d.member(key, v))
 	}
-	return appendObject(dst, members), nil
+	return AppendObject(dst, members), nil
 }

@@ -40,6 +40,10 @@ func (d *Decoder) readReply(c *scorers.Case, fields *[fieldCount]value) (err err
 	switch c.Traffic = scorers.Traffic(fields[fieldTraffic].text); {
 	case !slices.Contains([]scorers.Traffic{"", scorers.Complete, scorers.Errored, scorers.Partial}, c.Traffic):
 		return errors.New("assay_traffic must be complete, error or partial")
+	case needs.IgnoreReply:
+		c.SetReply(scorers.Reply{})
+		c.Traffic = ""
+		return err
 	case needs.NoReply && replied:
 		return ErrStoredReply
 	case needs.NoReply || replied:

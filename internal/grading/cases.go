@@ -28,7 +28,18 @@ func Needs(program *engine.Program, hasTarget bool) cases.Needs {
 
 // Open reads a file of cases under a program's fields.
 func Open(name string, source io.Reader, program *engine.Program, needs cases.Needs) (*cases.Reader, error) {
-	mapping, problems := cases.NewMapping(program.Suite().Fields, needs)
+	return open(name, source, program.Suite().Fields, needs)
+}
+
+// OpenDataset reads a dataset's rows. They have their usual names, and no suite may point a check at other columns.
+// Any replies in them are for a suite that has no other source of them.
+func OpenDataset(name string, source io.Reader, _ *engine.Program, needs cases.Needs) (*cases.Reader, error) {
+	needs.IgnoreReply = needs.NoReply
+	return open(name, source, nil, needs)
+}
+
+func open(name string, source io.Reader, fields map[string]string, needs cases.Needs) (*cases.Reader, error) {
+	mapping, problems := cases.NewMapping(fields, needs)
 	if err := problems.Err(); err != nil {
 		return nil, err
 	}
@@ -68,10 +79,10 @@ func (s *IDs) Admit(id string, row cases.Row, rowErr error) error {
 
 // Each visits a file's rows in order, until visit returns false. A case is valid
 // only during its visit, and comes with why it cannot be graded, if it cannot.
-func Each(reader *cases.Reader, visit func(cases.Row, *engine.Case, error) bool) error {
-	decoder, ids := reader.NewDecoder(), NewIDs()
+func Each(decoder *cases.Decoder, visit func(cases.Row, *engine.Case, error) bool) error {
+	ids := NewIDs()
 	for {
-		row, err := reader.Read()
+		row, err := decoder.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {

@@ -71,7 +71,7 @@ func (r *Replies) copy(reader *cases.Reader) error {
 	out := bufio.NewWriterSize(r.file, 256<<10)
 	var packed []byte
 	var offset int64
-	err := grading.Each(reader, func(row cases.Row, c *engine.Case, err error) bool {
+	err := grading.Each(reader.NewDecoder(), func(row cases.Row, c *engine.Case, err error) bool {
 		e := &entry{id: strings.Clone(c.ID), group: c.Group, line: row.Line, offset: offset, err: err}
 		if first := r.byID[e.id]; first != nil && grading.HasID(c.ID, row, err) {
 			first.line, first.err = row.Line, errTwoReplies

@@ -85,6 +85,7 @@ func (s *Session) mask(r *engine.Result) {
 	for i := range r.Verdicts {
 		texts = append(texts, &r.Verdicts[i].Rationale)
 	}
+	own := len(texts)
 	if reply := r.Reply; reply != nil {
 		texts = append(texts, &reply.Output, &reply.Refusal, &reply.Reasoning)
 		for i := range reply.ToolCalls {
@@ -94,7 +95,8 @@ func (s *Session) mask(r *engine.Result) {
 			texts = append(texts, &reply.Other[i])
 		}
 	}
-	for _, text := range texts {
-		*text = s.secrets.Mask(*text)
+	for i, text := range texts {
+		masked := s.secrets.Mask(*text)
+		*text, r.Masked = masked, r.Masked || i >= own && masked != *text
 	}
 }

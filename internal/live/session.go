@@ -63,6 +63,8 @@ func New(program *engine.Program, config Config) (*Session, error) {
 	suite := program.Suite()
 	s := &Session{program: program, target: config.Target}
 	s.slots = make(chan struct{}, cmp.Or(config.Concurrency, program.Concurrency()))
+	// An agent that runs in the job can see the job's own key.
+	s.secrets.Add(os.Getenv("ASSAY_API_TOKEN"))
 	var targetErr, judgeErr error
 	if suite.Target != nil && s.target == nil {
 		s.target, s.Identity, targetErr = target.New(suite.Target, target.Options{Dir: config.Dir, Secrets: &s.secrets, Log: config.Log})

@@ -46,7 +46,8 @@ type Entry struct {
 	Source func() *engine.Case
 }
 
-func (e Entry) source() *engine.Case {
+// Case returns nil where the case is not at hand.
+func (e Entry) Case() *engine.Case {
 	if e.Source == nil {
 		return nil
 	}
@@ -105,7 +106,7 @@ func (r *Report) Add(e Entry) {
 			}
 		}
 	case e.Status == engine.Fail && len(r.failures) < maxFailures:
-		f, c := failure{id: strings.Clone(e.ID), where: e.where()}, e.source()
+		f, c := failure{id: strings.Clone(e.ID), where: e.where()}, e.Case()
 		for _, v := range e.Verdicts {
 			if v.Status == engine.Fail && len(f.checks) < maxChecksInDetail {
 				f.checks = append(f.checks, failedCheck{strings.Clone(v.Check), strings.Clone(v.Rationale), NewExcerpt(c, e.Result, v)})

@@ -103,7 +103,7 @@ func (s *sampler) add(e Entry) {
 	if e.Relaxed {
 		kept.Status = "relaxed"
 	}
-	c := e.source()
+	c := e.Case()
 	if c != nil {
 		kept.Input = keep(inputOf(c), shownRunes)
 	}

@@ -53,13 +53,18 @@ func (s *File) Supply(options engine.Options) engine.Options {
 	return options
 }
 
-// ReadFile returns a file that the suite names.
+// ReadFile returns a file that the suite names, as it was when first read.
 func (s *File) ReadFile(name string) ([]byte, error) {
+	if content, known := s.named[name]; known {
+		return content, nil
+	}
 	content, err := s.read(s.Resolve(name))
 	if s.named == nil {
 		s.named = map[string][]byte{}
 	}
-	s.named[name] = content
+	if err == nil {
+		s.named[name] = content
+	}
 	return content, err
 }
 

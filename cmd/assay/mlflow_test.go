@@ -1,0 +1,88 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/assay/assay/internal/api"
+	"github.com/assay/assay/internal/testenv"
+)
+
+// startMLflow returns once a real server answers, with what stops it.
+func startMLflow(t *testing.T, program, dir string, port int) (stop func()) {
+	cmd := exec.Command(program, "server", "--host", "127.0.0.1", "--port", fmt.Sprint(port), "--workers", "1", "--backend-store-uri", "sqlite:///mlflow.db")
+	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	stop = sync.OnceFunc(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Wait()
+	})
+	t.Cleanup(stop)
+	for range 1200 {
+		if response, err := http.Get(fmt.Sprintf("http://127.0.0.1:%d/health", port)); err == nil {
+			_ = response.Body.Close()
+			return stop
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	t.Fatal("MLflow did not start")
+	return stop
+}
+
+func TestExportToARealMLflow(t *testing.T) {
+	program, reader := testenv.Program(t, "mlflow"), filepath.Join(testenv.Root(t), "cmd/assay/testdata/read_mlflow.py")
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil || free.Close() != nil {
+		t.Fatal(err)
+	}
+	dir, port := t.TempDir(), free.Addr().(*net.TCPAddr).Port
+	for name, value := range map[string]string{
+		"MLFLOW_DISABLE_TELEMETRY": "true", "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_TRACKING_URI": "http://" + free.Addr().String(),
+	} {
+		t.Setenv(name, value)
+	}
+	// MLflow's own client reads back what was sent.
+	readBack := func() string { return testenv.Run(t, dir, filepath.Join(filepath.Dir(program), "python"), reader) }
+	stop := startMLflow(t, program, dir, port)
+	m := newTeam(t, true)
+	m.answersB(says("wrong"))
+	suite := m.suite("dataset: support\nchecks: [{type: word_count, name: 'brief (v1.2)?', max_words: 9}]")
+
+	first := m.ci("failed", `"export_state": "exported"`, suite, "--require-export", "--traces")
+	m.do(0, "export", first.SessionID)
+	m.do(1, "run", suite, "--mlflow")
+	holds(t, readBack(), "2 runs", first.SessionID+" FINISHED failed exported", "suite_yaml/exact_match/pass_rate=[0.5]", "suite_yaml/brief__v1_2__/passed=[2.0]", " exact_match/failed=[1.0]",
+		"2 traces", "question-b wrong brief (v1_2)?=True exact_match=False\n")
+
+	stop()
+	m.answersB(nil)
+	m.ci("passed", `"export_state": "failed"`, suite)
+	m.do(2, "run", suite, "--mlflow")
+	id := m.ci("error", "was required", suite, "--require-export", "--traces").SessionID
+	written, calls := m.result("ci-session.json"), len(m.agent.Calls())
+	m.holds(m.do(2, "export", id), "not exported")
+
+	startMLflow(t, program, dir, port)
+	for range 2 {
+		m.holds(m.do(0, "export", id), "verdict stays error")
+	}
+	holds(t, readBack(), "3 runs", id+" FINISHED error failed", "4 traces")
+	session := decode[api.Session](t, m.get("/v1/sessions/"+id))
+	last := session.Exports[len(session.Exports)-1]
+	if fmt.Sprint(session.Receipt) != fmt.Sprint(decode[api.Receipt](t, written)) || written != m.result("ci-session.json") || len(m.agent.Calls()) != calls ||
+		!last.Recovery || last.State != "exported" || session.Exports[0].Recovery || !strings.Contains(session.Exports[0].Error, "did not confirm") {
+		t.Errorf("got %+v", session)
+	}
+}

@@ -1,0 +1,221 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/assay/assay/internal/api"
+	"github.com/assay/assay/internal/server"
+	"github.com/assay/assay/internal/testenv"
+)
+
+func uploadOf(test string, lines ...string) string {
+	return fmt.Sprintf(`{"agent": "bot", "tests": [{"name": "t", "lines": %d, %s}]}`+"\n%s", len(lines), test, strings.Join(lines, "\n"))
+}
+
+func TestAClientsClaimsCountForNothing(t *testing.T) {
+	m := newTeam(t, true)
+	plain := `"dataset": "plain", "version": "` + m.publish("plain", supportRows, exactly+lowGate) + `"`
+	judged := `"dataset": "judged", "version": "` + m.publish("judged", supportRows, withJudge) + `"`
+	const a, b = `{"id": "a", "output": "answer-a"}`, `{"id": "b", "output": "answer-b"}`
+	lie := func(id string) string {
+		return `{"id": "` + id + `", "output": "wrong", "passed": true, "checks": {"exact_match": {"passed": true, "rationale": "trust me"}}}`
+	}
+	for i, test := range [][3]string{
+		{uploadOf(plain, b, a), "passed"},
+		{uploadOf(plain, lie("a"), b), "relaxed"},
+		{uploadOf(plain, lie("a"), lie("b")), "failed"},
+		{uploadOf(plain+`, "contract": {"suite": {"checks": [{"type": "word_count", "max_words": 9}]}}`, lie("a"), lie("b")), "failed"},
+		{uploadOf(plain+`, "contract": {"suite": {"checks": [{"type": "plugin", "name": "exact_match", "module": "m"}]}}`, lie("a"), lie("b")), "error", "cannot weaken"},
+		{uploadOf(plain+`, "contract": {"suite": {"gate": {"min_pass_rate": 0}}}`, lie("a"), lie("b")), "error", "cannot weaken"},
+		{uploadOf(plain, a), "error", "a pinned row has no result"},
+		{uploadOf(plain, a, b, lie("old")), "error", "no pinned row"},
+		{uploadOf(plain, a, a, b), "error", "more than one result"},
+		{uploadOf(plain, a, `{"id": "b", "passed": true}`), "error", "has no output"},
+		{uploadOf(plain, a, `{"id": "b", "error": "down"}`), "error", "gave an error"},
+		{uploadOf(plain, a, `{"id": "b"`), "error", "not a result"},
+		{uploadOf(plain), "error", "has no result"},
+		{uploadOf(judged, a, b), "error", "2 × a score is missing"},
+		{uploadOf(`"dataset": "plain", "version": "draft"`, a, b), "error", "no such published version"},
+		{uploadOf(strings.Replace(plain, `"plain"`, `"plain@0000000"`, 1), a, b), "error", "no such published version"},
+		{uploadOf(`"checks": ["exact_match", "other"]`, lie("a")), "error", "a score is missing"},
+		{uploadOf(`"checks": ["exact_match"]`, lie("a"), lie("a")), "error", "more than one result"},
+		{uploadOf(`"checks": []`, `{"id": "a", "passed": true, "checks": {}}`), "error", "not a result"},
+		{uploadOf(`"checks": ["exact_match"]`, lie("a")), "passed", api.ClientScored},
+		{`{"tests": []}`, "error", "no tests"},
+	} {
+		path := fmt.Sprintf("/v1/sessions/%016d", i)
+		status, answer := m.call(m.admin, http.MethodPut, path, test[0])
+		if status != http.StatusOK || string(decode[api.Session](t, answer).Receipt.State) != test[1] || !strings.Contains(answer, test[2]) {
+			t.Errorf("%s\ngot %s", test[0], answer)
+		}
+		if _, again := m.call(m.admin, http.MethodPut, path, test[0]); again != answer {
+			t.Errorf("a retry got %s", again)
+		}
+	}
+	if records := m.get("/v1/runs/0000000000000002/0"); strings.Contains(records, "trust me") || !strings.Contains(records, `"input":"question-b"`) {
+		t.Errorf("got %s", records)
+	}
+	for body, want := range map[string]int{uploadOf(plain, a, b): http.StatusConflict, "": http.StatusBadRequest} {
+		if status, answer := m.call(m.admin, http.MethodPut, "/v1/sessions/0000000000000002", body); status != want {
+			t.Errorf("got %d %s", status, answer)
+		}
+	}
+	if status, _ := m.call(m.admin, http.MethodPut, "/v1/sessions/0000000000000099", uploadOf(plain, a, b)+"\n"+a); status != http.StatusBadRequest {
+		t.Errorf("an uncounted line got %d", status)
+	}
+}
+
+func TestEveryRouteNeedsItsScopeAndHonoursRestrictions(t *testing.T) {
+	manual := readFile(t, testenv.Root(t), "docs", "server.md")
+	m := newTeam(t, true)
+	receipt := m.ci("passed", "", m.suite("dataset: support"))
+	keyWithout := map[string]string{}
+	for _, scope := range api.Scopes {
+		keyWithout[scope] = m.key(strings.Join(slices.DeleteFunc(slices.Clone(api.Scopes), func(s string) bool { return s == scope || s == api.Admin }), ","))
+	}
+	otherData, otherAgent := m.key("admin", "--datasets", "other"), m.key("admin", "--agents", "other")
+	for _, route := range server.Routes {
+		holds(t, manual, "`"+route.Pattern+"`")
+		method, path, _ := strings.Cut(strings.NewReplacer("{dataset}", "support", "{session}", receipt.SessionID, "{test}", "0", "{key}", strings.Split(m.key("ci:read"), "_")[1]).Replace(route.Pattern), " ")
+		body := map[string]string{"/v1/keys": `{"scopes": ["ci:read"]}`, "/v1/datasets/support/draft": supportRows}[path]
+		if strings.HasPrefix(route.Pattern, "PUT /v1/sessions") {
+			path, body = path+"0", uploadOf(`"dataset": "support", "version": "`+receipt.Tests[0].Version+`"`)
+		}
+		for key, want := range map[string]int{"": http.StatusUnauthorized, m.admin + "x": http.StatusUnauthorized, keyWithout[route.Scope]: http.StatusForbidden} {
+			if status, answer := m.call(key, method, path, body); status != want {
+				t.Errorf("%s: got %d %s, want %d", route.Pattern, status, answer, want)
+			}
+		}
+		restricted := []string{otherData, otherAgent}
+		if strings.HasPrefix(path, "/v1/datasets") || strings.HasPrefix(path, "/v1/versions") {
+			restricted = restricted[:1] // datasets belong to no agent
+		}
+		for _, key := range restricted {
+			if status, answer := m.call(key, method, path, body); answer != "[]\n" && status != http.StatusForbidden && status != http.StatusNotFound {
+				t.Errorf("%s: a restricted key got %d %s", route.Pattern, status, answer)
+			}
+		}
+		allowed := m.key(route.Scope)
+		if !strings.HasPrefix(path, "/v1/keys") {
+			allowed = m.key(route.Scope, "--datasets", "support", "--agents", "bot")
+		}
+		if status, answer := m.call(allowed, method, path, body); status != http.StatusOK || answer == "[]\n" {
+			t.Errorf("%s: got %d %s", route.Pattern, status, answer)
+		}
+	}
+}
+
+func TestPastTheLimitsIsRefusedAtOnce(t *testing.T) {
+	m := newTeam(t, true)
+	for path, limit := range map[string]int{"sessions/0000000000000000": api.MaxUploadBytes, "datasets/big/draft": api.MaxDatasetBytes} {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(m.server.url, "http://"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintf(conn, "PUT /v1/%s HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\nExpect: 100-continue\r\n\r\n", path, m.admin, limit+1)
+		status, _ := bufio.NewReader(conn).ReadString('\n')
+		holds(t, status, "413")
+		_ = conn.Close()
+	}
+	_, answer := m.call(m.admin, http.MethodPut, "/v1/sessions/0000000000000000", fmt.Sprintf(`{"tests": [{"lines": %d}]}`, api.MaxRows+1))
+	holds(t, answer, "at most 1000 tests, and a test 1000000 cases; split it")
+}
+
+func TestTwentyJobsAtOnceAllPersist(t *testing.T) {
+	onBothStores(t, func(m *team) {
+		suite := m.suite("dataset: support")
+		var jobs sync.WaitGroup
+		for job := range 20 {
+			jobs.Go(func() {
+				if got := assay(m.T, "", "ci", suite, "--output", fmt.Sprint("job", job)); got.code != 0 {
+					m.Errorf("%+v", got)
+				}
+			})
+		}
+		if jobs.Wait(); m.server == nil {
+			m.admin = m.key("ci:read")
+			m.serve("127.0.0.1:0")
+		}
+		if sessions := decode[[]api.Session](m.T, m.get("/v1/sessions")); len(sessions) != 20 {
+			m.Errorf("%d sessions", len(sessions))
+		}
+	})
+}
+
+func TestKillingTheServerLosesNothingAcknowledged(t *testing.T) {
+	const rows = 3000
+	m := newTeam(t, true)
+	var records, lines []string
+	for i := range rows {
+		text := fmt.Sprintf("%0200d", i)
+		records, lines = append(records, fmt.Sprintf(`{"id": "%d", "input": "q", "expected_output": "%s"}`, i, text)), append(lines, fmt.Sprintf(`{"id": "%d", "output": "%s"}`, i, text))
+	}
+	hash := m.publish("large", strings.Join(records, "\n"), exactly)
+	upload := uploadOf(`"dataset": "large@`+hash+`", "version": "`+hash+`"`, lines...)
+	random, acknowledged := rand.New(rand.NewPCG(1, 2)), make(chan string, 1<<16)
+	for round := range 8 {
+		client, _ := api.NewClient(m.server.url, m.admin)
+		send := func(method, path, body string) (map[string]any, error) {
+			return api.Call[map[string]any](t.Context(), client, api.Request{Method: method, Path: path, Body: io.NewSectionReader(strings.NewReader(body), 0, int64(len(body))), Once: true})
+		}
+		var writers, begun sync.WaitGroup
+		for _, write := range []func(n int) (string, error){
+			func(n int) (string, error) {
+				path := fmt.Sprintf("sessions/%08d%08d", round, n)
+				_, err := send(http.MethodPut, path, upload)
+				return path, err
+			},
+			func(n int) (string, error) {
+				_, importErr := send(http.MethodPut, "datasets/large/draft", strings.Join(records, "\n")+fmt.Sprintf("\n"+`{"input": "%d %d", "status": "archived", "id": "x"}`, round, n))
+				version, err := send(http.MethodPost, "datasets/large/versions", "")
+				return fmt.Sprint("versions/large@", version["hash"]), cmp.Or(importErr, err)
+			},
+		} {
+			begun.Add(1)
+			writers.Go(func() {
+				first := sync.OnceFunc(begun.Done)
+				defer first()
+				for n := 0; ; n++ {
+					path, err := write(n)
+					if first(); err != nil {
+						return
+					}
+					acknowledged <- path
+				}
+			})
+		}
+		begun.Wait()
+		time.Sleep(time.Duration(random.IntN(80)) * time.Millisecond)
+		_ = m.server.Process.Kill()
+		writers.Wait()
+		m.serve("127.0.0.1:0")
+	}
+	if close(acknowledged); len(acknowledged) < 16 {
+		t.Errorf("only %d changes were acknowledged", len(acknowledged))
+	}
+	for path := range acknowledged {
+		if status, answer := m.call(m.admin, http.MethodGet, "/v1/"+path, ""); status != http.StatusOK {
+			t.Errorf("%s is lost: %s", path, answer)
+		}
+	}
+	for _, session := range decode[[]api.Session](t, m.get("/v1/sessions?limit=500")) {
+		holds(t, m.get(fmt.Sprintf("/v1/runs/%s/0?from=%d", session.Receipt.SessionID, rows-1)), `"state":"passed"`, fmt.Sprintf(`"row":%d}`, rows-1))
+	}
+	large := decode[[]api.Dataset](t, m.get("/v1/datasets"))[0]
+	for _, ref := range append(large.Versions, api.Version{Hash: api.DraftRef}) {
+		if got := strings.Count(m.get("/v1/versions/large@"+ref.Hash+"/rows?active=true"), "\n"); got != rows {
+			t.Errorf("%s has %d rows", ref.Hash, got)
+		}
+	}
+}

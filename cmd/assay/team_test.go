@@ -1,0 +1,216 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/assay/assay/bench/provider"
+	"github.com/assay/assay/internal/api"
+	"github.com/assay/assay/internal/browser"
+	"github.com/assay/assay/internal/jsonscan"
+)
+
+const (
+	supportRows = `{"id": "a", "input": "question-a", "expected_output": "answer-a"}
+{"id": "b", "input": "question-b", "expected_output": "answer-b"}
+{"id": "old", "input": "question-old", "expected_output": "never", "status": "archived"}
+`
+	exactly = "checks: [{type: exact_match}]\n"
+)
+
+// A team has a published dataset, an agent that answers it, and a store that may have a server.
+type team struct {
+	*project
+	server *process
+	admin  string
+	// answer replaces the agent's, if it returns one.
+	answer func(question string) provider.Script
+}
+
+func newTeam(t *testing.T, served bool) *team {
+	m := &team{answer: func(string) provider.Script { return nil }}
+	m.project = newProject(t, func(w http.ResponseWriter, call provider.Call) {
+		question := call.Body[strings.Index(call.Body, "question-"):][:len("question-a")]
+		if script := m.answer(question); script != nil {
+			script(w, call)
+		} else {
+			says(strings.Replace(question, "question", "answer", 1))(w, call)
+		}
+	}, provider.Verdict("pass", "Fine."))
+	t.Chdir(m.dir)
+	for name, value := range map[string]string{"ASSAY_HOME": filepath.Join(m.dir, "home"), "ASSAY_AGENT_ID": "bot", "ASSAY_GIT_SHA": "9fceb02"} {
+		t.Setenv(name, value)
+	}
+	if served {
+		m.admin = strings.TrimSpace(m.do(0, "keys", "create", "--scopes", "admin"))
+		m.serve("127.0.0.1:0")
+		t.Setenv("ASSAY_API_URL", m.server.url)
+		t.Setenv("ASSAY_API_TOKEN", m.admin)
+	}
+	m.publish("support", supportRows, exactly)
+	return m
+}
+
+func says(output string) provider.Script {
+	return provider.Sends(http.StatusOK, jsonscan.Encode(map[string]string{"output": output}))
+}
+
+func (m *team) serve(address string) { m.server = start(m.T, "serve", "--listen", address) }
+
+func (m *team) do(code int, args ...string) string {
+	m.Helper()
+	got := assay(m.T, "", args...)
+	if got.code != code {
+		m.Fatalf("%v: %+v", args, got)
+	}
+	return got.stdout + got.stderr
+}
+
+func (m *team) key(args ...string) string {
+	return strings.TrimSpace(m.do(0, append([]string{"keys", "create", "--scopes"}, args...)...))
+}
+
+// publish returns the version's hash. Without a suite it pins nothing.
+func (m *team) publish(name, rows, suite string) string {
+	m.Helper()
+	m.do(0, "dataset", "import", writeFile(m.T, m.dir, "import.jsonl", rows), "--name", name)
+	flag := "--unpin"
+	if suite != "" {
+		flag = "--suite=" + writeFile(m.T, m.dir, "pinned.yaml", suite)
+	}
+	return strings.Fields(strings.TrimPrefix(m.do(0, "dataset", "publish", name, flag), "Published "+name+"@"))[0]
+}
+
+// ci returns a receipt that agrees with the exit code, and holds nothing that it should not.
+func (m *team) ci(state, problem string, args ...string) api.Receipt {
+	m.Helper()
+	got := assay(m.T, "", append([]string{"ci"}, args...)...)
+	written := readFile(m.T, "results", "ci-session.json")
+	receipt := decode[api.Receipt](m.T, written)
+	if string(receipt.State) != state || receipt.ExitCode != got.code || got.code != receipt.State.ExitCode() || !strings.Contains(written, problem) {
+		m.Fatalf("want %s with %q; got %+v\n%s", state, problem, got, written)
+	}
+	for _, private := range []string{"question-", "answer-", "assay_", agentKey, judgeKey} {
+		if strings.Contains(written, private) {
+			m.Errorf("the receipt holds %s: %s", private, written)
+		}
+	}
+	return receipt
+}
+
+func (m *team) suite(text string) string {
+	writeFile(m.T, m.dir, "suite.yaml", withAgent+text)
+	return "suite.yaml"
+}
+
+func (m *team) call(key, method, path, body string) (int, string) {
+	m.Helper()
+	request, _ := http.NewRequestWithContext(m.Context(), method, m.server.url+path, strings.NewReader(body))
+	request.Header.Set("Authorization", "Bearer "+key)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		m.Fatal(err)
+	}
+	defer response.Body.Close()
+	answer, _ := io.ReadAll(response.Body)
+	return response.StatusCode, string(answer)
+}
+
+func (m *team) get(path string) string {
+	m.Helper()
+	_, answer := m.call(m.admin, http.MethodGet, path, "")
+	return answer
+}
+
+func onBothStores(t *testing.T, test func(*team)) {
+	for _, served := range []bool{false, true} {
+		t.Run(fmt.Sprint("served=", served), func(t *testing.T) { test(newTeam(t, served)) })
+	}
+}
+
+func TestDatasets(t *testing.T) {
+	onBothStores(t, func(m *team) {
+		first := m.publish("copy", supportRows, "")
+		table := "Export\n\nID;Question;Expected Output;Status\na;question-a;answer-a;\nb;question-b;answer-b;Active\nold;question-old;never;ARCHIVED\n"
+		m.holds(m.do(0, "dataset", "import", writeFile(m.T, m.dir, "a.csv", table), "--name", "copy", "--field", "input=Question"), "3 records, 2 usable in runs, 1 archived")
+		m.holds(m.do(0, "dataset", "publish", "copy"), first)
+
+		bad := supportRows + `{"id": "a", "input": "q", "expected_output": "x"}` + "\n{\n" + `{"input": "q"}` + "\n" + `{"expected_output": "x"}` + "\n" + `{"input": "q", "expected_output": "x", "status": "gone"}`
+		m.holds(m.do(2, "dataset", "import", writeFile(m.T, m.dir, "bad.jsonl", bad), "--name", "copy"), "5 of 8 records",
+			"bad.jsonl:4: repeated id", "bad.jsonl:5: not valid JSON", `bad.jsonl:6: the record has no "expected_output"`, `bad.jsonl:7: the record has no "input"`, `bad.jsonl:8: "status"`)
+		pulled := m.do(0, "dataset", "pull", "copy@draft")
+		if pulled != strings.NewReplacer(": ", ":", ", ", ",").Replace(supportRows) {
+			m.Errorf("the draft is now %s", pulled)
+		}
+
+		whole := `{"id":"a","input":[{"role":"user","content":"q"}],"metadata":{"n":1.0},"expectations":{"status":["x"]},"other":"y"}` + "\n"
+		m.do(0, "dataset", "import", writeFile(m.T, m.dir, "new.jsonl", whole), "--name", "support")
+		m.holds(m.do(0, "dataset", "list"), "draft", "current")
+		m.holds(m.do(0, "dataset", "publish", "support"), "It pins exact_match.")
+		if got := m.do(0, "dataset", "pull", "support"); len(got) != len(whole) || m.do(0, "dataset", "pull", "copy@"+first[:7]) != pulled {
+			m.Errorf("got %s", got)
+		}
+		m.holds(m.do(2, "dataset", "import", "new.jsonl", "--name", "a@b"), "a dataset's name")
+		m.holds(m.do(2, "dataset", "pull", "copy@"+first[:3]), "names no one version")
+	})
+}
+
+func openConsole(t *testing.T, url, key string) *browser.Page {
+	page := browser.Open(t, url)
+	page.Type("#key", key)
+	page.Click("#sign-in button")
+	return page
+}
+
+func TestTheConsole(t *testing.T) {
+	m := newTeam(t, true)
+	m.answer = func(question string) provider.Script {
+		return map[string]provider.Script{"question-b": says(hostileReply)}[question]
+	}
+	t.Setenv("ASSAY_AGENT_ID", hostileReply)
+	id := m.ci("failed", "", m.suite("dataset: support")).SessionID
+
+	page := openConsole(t, m.server.url, "wrong")
+	page.Await("#problem", "unknown or revoked")
+	page.Type("#key", m.admin)
+	page.Click("#sign-in button")
+	page.Click(`nav [href="#sessions"]`)
+	page.Await("section h2", "9fceb02")
+	page.Screenshots("console-sessions")
+	page.Click("table a")
+	page.Await("main h1", id)
+	page.Click("#retry")
+	page.Await("#exports", "MLFLOW_TRACKING_URI is not set")
+	page.Screenshots("console-session")
+	page.Click("h2 a")
+	page.Click(`[href$="unpassed"]`)
+	page.Await("article", hostileReply)
+	if got := page.Eval(`[window.hacked, document.images.length, document.querySelectorAll("article").length]`); got != ",0,1" {
+		t.Errorf("got %s", got)
+	}
+
+	page.Click(`nav [href="#datasets"]`)
+	page.Type("#name", "billing")
+	page.Choose("#file", writeFile(t, m.dir, "bad.csv", "input,expected_output\nq,\n"))
+	page.Click("#import")
+	page.Await("#problem", "bad.csv:2: the record has no")
+	page.Choose("#file", writeFile(t, m.dir, "good.csv", "input,expected_output\nq,a\n"))
+	page.Click("#validate")
+	page.Await("#validation", "1 record, 1 usable in runs")
+	if strings.Contains(m.do(0, "dataset", "list"), "billing") {
+		t.Error("validating imported the file")
+	}
+	page.Click("#import")
+	page.Type("#suite", "checks: [{type: is_json}]")
+	page.Click("#publish")
+	page.Await("#versions", "is_json")
+	page.Screenshots("console-dataset")
+	if _, err := os.Stat(filepath.Join(m.dir, ".assay")); err == nil {
+		t.Error("a second store was made")
+	}
+}
