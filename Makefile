@@ -58,10 +58,11 @@ $(LINTER):
 	GOBIN=$(dir $@) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
 
 # Needs Linux, Python, nginx, the public data, and DuckDB or micromamba to fetch it.
-bench: build
+bench: build npm
 	command -v duckdb >/dev/null || test -x $(TOOLS)/duckdb/bin/duckdb || micromamba create -qy -p $(TOOLS)/duckdb -c conda-forge duckdb-cli
 	PATH="$$PATH:/usr/sbin:$(TOOLS)/duckdb/bin" $(GO) run ./bench
 	$(GO) test ./engine -run '^$$' -bench . -benchtime 3x
+	$(GO) test ./cmd/assay -run '^$$' -bench Playground -benchtime 5x
 
 clean:
 	rm -rf bin dist node_modules $(TOOLS) $(ASSETS)/*

@@ -9,9 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -33,8 +31,8 @@ func (b bench) gateway() error {
 	}
 	fmt.Printf("The gateway beside nginx: %d connections on loopback, CPU of the proxy's process, median of 5\n", connections)
 	for _, load := range []load{
-		{"1 KB reply", 60_000, connections, 0, []string{reply.Whole(provider.Chat)}},
-		{"200-delta stream", 10_000, connections, 0, reply.Events(provider.Chat)},
+		{"1 KB reply", provider.Chat, 60_000, connections, 0, []string{reply.Whole(provider.Chat)}},
+		{"200-delta stream", provider.Chat, 10_000, connections, 0, reply.Events(provider.Chat)},
 	} {
 		costs, err := medians(5, func() (cost, error) { return b.proxied(load, b.startAssay) }, func() (cost, error) { return b.proxied(load, b.startNginx) })
 		if err != nil {
@@ -45,7 +43,7 @@ func (b bench) gateway() error {
 			load.name, each(costs[0]), costs[0].peakMiB(), each(costs[1]), costs[1].peakMiB(), each(costs[0])/each(costs[1]))
 	}
 	reply.Text = reply.Text[:20]
-	slow := load{"slow streams", 5000, 5000, 400 * time.Millisecond, reply.Events(provider.Chat)}
+	slow := load{"slow streams", provider.Chat, 5000, 5000, 400 * time.Millisecond, reply.Events(provider.Chat)}
 	c, err := b.proxied(slow, b.startAssay)
 	fmt.Printf("  %d slow streams at once: %.0f MiB\n", slow.calls, c.peakMiB())
 	return err
@@ -68,14 +66,17 @@ func (b bench) proxied(l load, start func(listen, upstream string) (*exec.Cmd, e
 	if err != nil {
 		return cost{}, err
 	}
+	if conn, err := dialWhenUp(address); err == nil {
+		_ = conn.Close()
+	}
+	started := cpuOf(cmd)
 	err = l.send(address)
-	status, statusErr := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-	if err := errors.Join(err, statusErr, cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()); err != nil {
+	peak, peakErr := peakOf(cmd)
+	if err := errors.Join(err, peakErr, cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()); err != nil {
 		return cost{}, err
 	}
-	peak, err := strconv.ParseInt(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]), 10, 64)
 	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	return cost{cpu, cpu, peak << 10}, err
+	return cost{cpu, cpu, peak, cpu - started}, nil
 }
 
 // startAssay takes the standard workload's checks that suit live traffic.
@@ -88,8 +89,10 @@ func (b bench) startAssay(listen, upstream string) (*exec.Cmd, error) {
 	checks := standard.Checks[1:5]
 	checks[0]["action"] = "observe"
 	suite, err := yaml.Marshal(map[string]any{"checks": checks, "gateway": map[string]string{"log": "decisions.jsonl"}})
-	path := filepath.Join(b.scratch, "gateway.yaml")
-	return exec.Command(b.assay, "gateway", path, "--listen", listen, "--admin", "127.0.0.1:0", "--upstream", "http://"+upstream), errors.Join(err, os.WriteFile(path, suite, 0o600))
+	if err != nil {
+		return nil, err
+	}
+	return b.gatewayOn(string(suite), listen, upstream)
 }
 
 func (b bench) startNginx(listen, upstream string) (*exec.Cmd, error) {

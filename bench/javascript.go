@@ -22,7 +22,7 @@ func (b bench) javascript() error {
 		}
 	}
 	throughPackage := func(mode string) func() (cost, error) {
-		return node(append(b.nodeArguments(mode, filepath.Join(b.workload, "standard.yaml"), "cases.jsonl"), mode+".jsonl")...)
+		return node(filepath.Join(b.root, "bench", "node.mjs"), b.npmEntry(), mode, filepath.Join(b.workload, "standard.yaml"), "cases.jsonl", mode+".jsonl")
 	}
 	costs, err := medians(5, node(filepath.Join(b.workload, "loop.mjs"), "cases.jsonl", "loop.jsonl"), throughPackage("file"), throughPackage("objects"))
 	if _, gradeErr := b.grade(); errors.Join(err, gradeErr) != nil {
@@ -39,7 +39,4 @@ func (b bench) javascript() error {
 	return nil
 }
 
-func (b bench) nodeArguments(mode, suite, cases string) []string {
-	root := filepath.Dir(filepath.Dir(b.assay))
-	return []string{filepath.Join(root, "bench", "node.mjs"), filepath.Join(root, "dist", "npm", "assay.js"), mode, suite, cases}
-}
+func (b bench) npmEntry() string { return filepath.Join(b.root, "dist", "npm", "assay.js") }

@@ -18,7 +18,7 @@ import (
 
 // A load is both ends of some traffic: the clients, and the upstream that answers them.
 type load struct {
-	name               string
+	name, path         string
 	calls, connections int
 	// pause comes between events. With none a stream arrives in one burst, which costs nginx least.
 	pause  time.Duration
@@ -57,7 +57,7 @@ func (l load) serve(listener net.Listener) {
 // send fails unless every reply arrives byte for byte.
 func (l load) send(address string) error {
 	const body = `{"model":"m","messages":[{"role":"user","content":"Where is my parcel?"}]}`
-	request := fmt.Sprintf("POST %s HTTP/1.1\r\nHost: proxy\r\nAuthorization: Bearer key\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", provider.Chat, len(body), body)
+	request := fmt.Sprintf("POST %s HTTP/1.1\r\nHost: proxy\r\nAuthorization: Bearer key\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", cmp.Or(l.path, provider.Chat), len(body), body)
 	want, errs := strings.Join(l.events, ""), make(chan error)
 	var sent atomic.Int64
 	client := func() error {
@@ -86,11 +86,11 @@ func (l load) send(address string) error {
 }
 
 func dialWhenUp(address string) (conn net.Conn, err error) {
-	for range 100 {
+	for range 1000 {
 		if conn, err = net.Dial("tcp", address); err == nil {
 			return conn, conn.SetDeadline(time.Now().Add(2 * time.Minute))
 		}
-		time.Sleep(50 * time.Millisecond)
+		time.Sleep(5 * time.Millisecond)
 	}
 	return nil, err
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // A bench holds the paths that every benchmark needs.
-type bench struct{ assay, workload, scratch string }
+type bench struct{ root, assay, workload, scratch string }
 
 func main() {
 	if err := run(os.Args[1:]); err != nil {
@@ -24,18 +24,18 @@ func main() {
 }
 
 func run(only []string) error {
-	assay, assayErr := filepath.Abs(filepath.Join("bin", "assay"))
+	root, rootErr := os.Getwd()
 	shared, sharedErr := filepath.Abs(cmp.Or(os.Getenv("ASSAY_SHARED"), filepath.Join("..", "shared")))
 	scratch, scratchErr := os.MkdirTemp("", "assay-bench")
-	if err := errors.Join(assayErr, sharedErr, scratchErr); err != nil {
+	if err := errors.Join(rootErr, sharedErr, scratchErr); err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	b := bench{assay, filepath.Join(shared, "bench"), scratch}
+	b := bench{root, filepath.Join(root, "bin", "assay"), filepath.Join(shared, "bench"), scratch}
 	for _, benchmark := range []struct {
 		name string
 		run  func() error
-	}{{"standard", b.standard}, {"javascript", b.javascript}, {"judged", b.judged}, {"gateway", b.gateway}} {
+	}{{"standard", b.standard}, {"javascript", b.javascript}, {"judged", b.judged}, {"gateway", b.gateway}, {"store", b.store}, {"matrix", b.matrix}} {
 		if len(only) > 0 && !slices.Contains(only, benchmark.name) {
 			continue
 		}

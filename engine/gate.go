@@ -53,11 +53,12 @@ func (g *CaseGate) compile(checks []scorers.Outline, problems *Problems) *caseRu
 	for _, check := range checks {
 		weight, named := g.Weights[check.Name]
 		required := slices.Contains(g.MustPass, check.Name)
-		if required {
+		switch {
+		case required:
 			weight = 0
-		} else if !named {
+		case !named:
 			weight = 1
-		} else if weight != 0 && !(weight >= 1/weightUnit && weight <= maxWeight) {
+		case weight != 0 && !(weight >= 1/weightUnit && weight <= maxWeight):
 			problems.Add("case_gate.weights."+check.Name, problem.BadValue, "a weight must be 0, or from 0.000001 to 1000000", "")
 			weight = 1
 		}

@@ -36,7 +36,7 @@ func ciCommand() *cobra.Command {
 			bar := newProgress(os.Stderr)
 			config.Suites, config.GoPackages = args, strings.Fields(strings.Join(goTests, " "))
 			if len(goTests) > 0 && len(config.GoPackages) == 0 {
-				return abandonSession(cmd.Context(), errors.New("--go-test is empty; name packages, as in ./evals/..."))
+				return abandonSession(cmd.Context(), errors.New("--go-test is empty; name packages, as in --go-test ./evals"))
 			}
 			config.Batch.Log, config.Batch.Progress = logTarget, bar.update
 			config.Report = func(r *report.Report) {

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -35,7 +36,7 @@ type team struct {
 func newTeam(t *testing.T, served bool) *team {
 	m := &team{answer: func(string) provider.Script { return nil }}
 	m.project = newProject(t, func(w http.ResponseWriter, call provider.Call) {
-		question := call.Body[strings.Index(call.Body, "question-"):][:len("question-a")]
+		question := regexp.MustCompile(`question-\w+`).FindString(call.Body)
 		if script := m.answer(question); script != nil {
 			script(w, call)
 		} else {

@@ -65,7 +65,7 @@ func Through(transport http.RoundTripper) *Client {
 	return &Client{Store: Embedded, base: &url.URL{Scheme: "http", Host: "store"}, http: &http.Client{Transport: transport}}
 }
 
-// A Request's Path is under /v1, and is escaped already.
+// A Request has a Path that is under /v1, and is escaped already.
 type Request struct {
 	Method, Path string
 	Body         *io.SectionReader

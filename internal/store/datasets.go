@@ -61,7 +61,7 @@ func (s *Store) Datasets(ctx context.Context) ([]api.Dataset, error) {
 		d := api.Dataset{Name: draft.Dataset, Draft: draft.Version, Versions: []api.Version{}, Unpublished: true}
 		for _, v := range versions {
 			if v.Dataset == d.Name {
-				d.Versions, d.Unpublished = append(d.Versions, v.Version), d.Unpublished && !(v.Current && v.rowsHash == draft.rowsHash)
+				d.Versions, d.Unpublished = append(d.Versions, v.Version), d.Unpublished && (!v.Current || v.rowsHash != draft.rowsHash)
 			}
 		}
 		datasets = append(datasets, d)

@@ -125,7 +125,7 @@ func (t *Text) insert(tx *sql.Tx) (id int64, err error) {
 // A TextID names a stored text.
 type TextID int64
 
-// A Line's text may be kept.
+// A Line has text that may be kept.
 type Line struct {
 	Number  int // from 0
 	Text    string
