@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,8 @@ import (
 
 // callBytes is about how much text each cell sends through the gateway.
 const callBytes = 1 << 20
+
+var personal = regexp.MustCompile(`@|\d{3}[ .-]\d{4}|(?i)confidential|as an? (ai|assistant)`)
 
 func (b bench) gatewayWays() (ways []way) {
 	for _, api := range [][3]string{
@@ -34,6 +37,8 @@ func (b bench) throughGateway(path string, streams bool) func(cell) (time.Durati
 		}
 		var reply provider.Reply
 		text := slices.SortedFunc(slices.Values(c.input.replies), func(a, b string) int { return len(a) - len(b) })[len(c.input.replies)/2]
+		// The long ones would be blocked for a few of their words.
+		text = personal.ReplaceAllString(text, "someone")
 		for piece := range slices.Chunk([]rune(text), 5) {
 			reply.Text = append(reply.Text, string(piece))
 		}
@@ -44,10 +49,7 @@ func (b bench) throughGateway(path string, streams bool) func(cell) (time.Durati
 		if c.few {
 			l.calls = min(l.calls, fewRows)
 		}
-		suite := c.suite()
-		if !c.few || c.name == "plugin" {
-			suite = observing(suite)
-		}
+		suite := observing(c.suite())
 		spent, err := b.proxied(l, func(listen, upstream string) (*exec.Cmd, error) { return b.gatewayOn(suite, listen, upstream) })
 		return spent.serving * time.Duration(c.rows) / time.Duration(l.calls), err
 	}

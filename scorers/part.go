@@ -35,6 +35,7 @@ type part struct {
 	fault       jsonscan.Fault
 	faultOffset int
 	escaped     bool
+	words       int
 }
 
 // A piece is text taken from within another.
@@ -64,6 +65,7 @@ const (
 	knowsFolded
 	knowsJSON
 	knowsEscaped
+	knowsWords
 )
 
 func (p *part) set(parent *part, from piece) *part {
@@ -113,6 +115,13 @@ func (p *part) hasUnicodeEscape() bool {
 		p.escaped = strings.Contains(p.text, `\u`)
 	}
 	return p.escaped
+}
+
+func (p *part) wordCount() int {
+	if p.learns(knowsWords) {
+		p.words, _ = text.Words(p.text, len(p.text))
+	}
+	return p.words
 }
 
 func (p *part) whole() text.Range { return text.Range{End: len(p.text)} }

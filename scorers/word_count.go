@@ -22,12 +22,9 @@ func (s WordCount) compile(b *builder) grader {
 		b.report("min_words", problem.Conflict, `"min_words" is above "max_words"`, "")
 	}
 	return func(in subject, v *Verdict) {
-		words, blamed := 0, text.Stripped(in.part.text)
-		for start := range text.WordStarts(in.part.text) {
-			if words == most {
-				blamed.Start = start
-			}
-			words++
+		words, blamed := in.part.wordCount(), text.Stripped(in.part.text)
+		if words > most {
+			_, blamed.Start = text.Words(in.part.text, most)
 		}
 		switch v.blame(in.part, blamed); {
 		case words < least:

@@ -163,7 +163,8 @@ func TestFoldStripAndSplitArePythons(t *testing.T) {
 	}
 	for i, want := range askPython[answer](t, questions) {
 		s := questions[i]["text"].(string)
-		got := answer{true, text.Fold(s), text.Strip(s), len(slices.Collect(text.WordStarts(s)))}
+		words, _ := text.Words(s, len(s))
+		got := answer{true, text.Fold(s), text.Strip(s), words}
 		if want.Known && got != want {
 			t.Errorf("%q: got %+v, Python has %+v", s, got, want)
 		}

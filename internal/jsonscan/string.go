@@ -141,6 +141,14 @@ func appendDecoded(dst []byte, s string, i int) ([]byte, int) {
 			break
 		}
 		i, n = i+size, n+utf8.EncodeRune(dst[n:], r)
+		// Python writes whole words of other scripts this way.
+		for r = codeUnit(s[i:]); r >= utf8.RuneSelf && r < 0xd800; r = codeUnit(s[i:]) {
+			if i += 6; r < 0x800 {
+				dst[n], dst[n+1], n = 0xc0|byte(r>>6), 0x80|byte(r)&0x3f, n+2
+			} else {
+				dst[n], dst[n+1], dst[n+2], n = 0xe0|byte(r>>12), 0x80|byte(r>>6)&0x3f, 0x80|byte(r)&0x3f, n+3
+			}
+		}
 	}
 	return dst[:n], i
 }

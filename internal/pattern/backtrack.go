@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,6 +21,9 @@ type backtracker struct {
 	captures []int32
 	stack    []frame
 	memo     memo
+	// guide, if set, passes over the text where no match begins, ten times as fast.
+	guide       *dfa
+	guidedUntil int
 }
 
 // A frame is a choice to come back to, or a capture to restore.
@@ -51,10 +55,13 @@ func (b *backtracker) each(p *Pattern, s string, starts text.Range, steps int64,
 	b.memo.reset(b.program.memoSlots)
 	b.clearCaptures()
 	defer func() {
-		if b.text, b.stack = "", b.stack[:0]; cap(b.stack) > 1<<16 {
+		if b.text, b.stack, b.guide = "", b.stack[:0], nil; cap(b.stack) > 1<<16 {
 			b.stack = nil
 		}
 	}()
+	if len(s) >= math.MaxInt32 {
+		return ErrMemory
+	}
 	ending := anywhere
 	for start := starts.Start; start < starts.End; {
 		b.memo.dropBefore(start)
@@ -91,10 +98,13 @@ func (b *backtracker) each(p *Pattern, s string, starts text.Range, steps int64,
 
 func (b *backtracker) nextStart(pos int) int {
 	_, size := utf8.DecodeRuneInString(b.text[pos:])
-	for pos += max(size, 1); pos < len(b.text) && !b.program.canStart[b.text[pos]]; {
-		pos++
+	if pos += max(size, 1); b.guide != nil && pos >= b.guidedUntil && pos < len(b.text) {
+		window, found := b.guide.seek(b.text, pos)
+		if pos, b.guidedUntil = window.Start, window.End; !found {
+			return math.MaxInt
+		}
 	}
-	return pos
+	return skipTo(&b.program.canStart, b.text, pos)
 }
 
 func (b *backtracker) clearCaptures() {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/assay/assay/internal/text"
 )
 
 // maxDFABytes caps a DFA's cache. A full cache is emptied and the walk goes on,
@@ -24,6 +26,10 @@ const (
 type dfa struct {
 	program  *program
 	alphabet *alphabet
+	// busy is the first state in which a match is under way. Those below it are one for each kind.
+	busy uint32
+	// canStart, if set, has the bytes that a match after offset 0 can begin with, which are rare enough to look for.
+	canStart *[256]bool
 	pages    [0x10000 >> 6]*[64]uint32 // the classes of non-ASCII runes met so far
 
 	table []uint32
@@ -53,7 +59,10 @@ func newDFA(p *program, a *alphabet) *dfa {
 func (d *dfa) reset() {
 	d.table, d.keys, d.bytes = append(d.table[:0], make([]uint32, firstState)...), d.keys[:0], 0
 	d.rows, d.starts = map[string]uint32{}, map[startKey][]int32{}
-	d.add(string(rune(kindEdge)))
+	for k := range kinds {
+		d.add(string(rune(k)))
+	}
+	d.busy = uint32(len(d.table))
 }
 
 func (d *dfa) add(key string) uint32 {
@@ -64,22 +73,51 @@ func (d *dfa) add(key string) uint32 {
 	return row
 }
 
-func (d *dfa) match(s string) bool {
-	s, finalNewline := strings.CutSuffix(s, "\n")
-	state := d.walk(firstState, s)
+// seek looks for a match that begins at from or later. If there is one, the first begins in the range that it returns.
+func (d *dfa) seek(s string, from int) (window text.Range, found bool) {
+	body, finalNewline := strings.CutSuffix(s, "\n")
+	if from > len(body) {
+		return text.Range{Start: from, End: from + 1}, true
+	}
+	state, window := d.walk(d.idleAt(s, from), body, from)
 	if finalNewline && state >= firstState {
-		state = d.step(state, classFinalNewline)
+		state, window.End = d.step(state, classFinalNewline), len(s)+1
 	}
 	if state >= firstState {
-		state = d.step(state, classEnd)
+		state, window.End = d.step(state, classEnd), len(s)+1
 	}
-	return state == stateMatched
+	return window, state == stateMatched
 }
 
-// walk returns the state after s, stopping early once that is settled.
-func (d *dfa) walk(state uint32, s string) uint32 {
-	table, ascii := d.table, &d.alphabet.ascii
-	for i := 0; i < len(s); {
+// idleAt returns the state at an offset where no match is under way.
+func (d *dfa) idleAt(s string, i int) uint32 {
+	if i == 0 {
+		return firstState
+	}
+	var class uint32
+	if c := s[i-1]; c < utf8.RuneSelf {
+		class = d.alphabet.ascii[c]
+	} else {
+		r, _ := utf8.DecodeLastRuneInString(s[:i])
+		class = d.classOf(r)
+	}
+	return firstState + uint32(d.alphabet.kinds[class])*uint32(len(d.alphabet.samples))
+}
+
+// walk returns the state after s, stopping early once that is settled, and the
+// range from the last offset where it was idle to where it stopped.
+func (d *dfa) walk(state uint32, s string, i int) (uint32, text.Range) {
+	table, ascii, busy, canStart, idle := d.table, &d.alphabet.ascii, d.busy, d.canStart, i
+	for i < len(s) {
+		if canStart != nil && state < busy && i > 0 && !canStart[s[i]] {
+			if i = skipTo(canStart, s, i); i == len(s) {
+				return d.idleAt(s, i), text.Range{Start: i, End: i}
+			}
+			state = d.idleAt(s, i)
+		}
+		if state < busy {
+			idle = i
+		}
 		var class uint32
 		if c := s[i]; c < utf8.RuneSelf {
 			class = ascii[c]
@@ -92,13 +130,26 @@ func (d *dfa) walk(state uint32, s string) uint32 {
 		next := table[state+class]
 		if next < firstState {
 			if next = d.step(state, class); next < firstState {
-				return next
+				return next, text.Range{Start: idle, End: i}
 			}
 			table = d.table
 		}
 		state = next
 	}
-	return state
+	return state, text.Range{Start: idle, End: i}
+}
+
+// skipTo returns the offset of the first wanted byte from i on. Unlike the walk's steps, its loads do not wait on each other.
+func skipTo(wanted *[256]bool, s string, i int) int {
+	for ; i+4 <= len(s); i += 4 {
+		if w := s[i : i+4]; wanted[w[0]] || wanted[w[1]] || wanted[w[2]] || wanted[w[3]] {
+			break
+		}
+	}
+	for i < len(s) && !wanted[s[i]] {
+		i++
+	}
+	return i
 }
 
 func (d *dfa) classOf(r rune) uint32 {

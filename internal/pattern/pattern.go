@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -126,19 +127,39 @@ type Match struct{ Whole, Group text.Range }
 
 // Each calls yield with what re.finditer would find, until yield returns false.
 func (p *Pattern) Each(s string, yield func(Match) bool) error {
-	if !p.possible(s) {
+	if !p.regular && !p.possible(s) {
+		return nil
+	} else if !p.regular {
+		return p.locate(s, yield)
+	}
+	d := p.dfa()
+	defer p.dfas.Put(d)
+	window, found := d.seek(s, 0)
+	if !found {
 		return nil
 	}
-	return p.locate(s, yield)
+	b := backtrackers.Get().(*backtracker)
+	defer backtrackers.Put(b)
+	b.guide, b.guidedUntil = d, window.End
+	return b.each(p, s, text.Range{Start: window.Start, End: len(s) + 1}, math.MaxInt64, yield)
 }
 
-func (p *Pattern) possible(s string) bool {
+func (p *Pattern) dfa() *dfa {
 	d, _ := p.dfas.Get().(*dfa)
 	if d == nil {
 		d = newDFA(p.relaxed())
+		if starts := &p.exact.canStart; p.regular && !p.exact.anchored && !slices.Contains(starts['a':'z'+1], true) && !starts[' '] {
+			d.canStart = starts
+		}
 	}
+	return d
+}
+
+func (p *Pattern) possible(s string) bool {
+	d := p.dfa()
 	defer p.dfas.Put(d)
-	return d.match(s)
+	_, found := d.seek(s, 0)
+	return found
 }
 
 func (p *Pattern) locate(s string, yield func(Match) bool) error {
@@ -147,9 +168,6 @@ func (p *Pattern) locate(s string, yield func(Match) bool) error {
 
 // search finds the matches that begin in a range of offsets.
 func (p *Pattern) search(s string, from, until int, yield func(Match) bool) error {
-	if len(s) >= math.MaxInt32 {
-		return ErrMemory
-	}
 	steps := int64(math.MaxInt64)
 	if !p.regular {
 		steps = baseSteps + stepsPerByte*int64(len(s)-from)

@@ -30,7 +30,7 @@ func TestAFullCacheChangesNoAnswer(t *testing.T) {
 			s[i] = "ab"[r.IntN(2)]
 		}
 		s, before := append(s, 'c'), len(d.keys)
-		if got := d.match(string(s)); got != oracle.Match(s) {
+		if _, got := d.seek(string(s), 0); got != oracle.Match(s) {
 			t.Fatalf("%s: got %v", s, got)
 		}
 		emptied = emptied || len(d.keys) < before
@@ -104,14 +104,14 @@ func TestWarmingUpChangesNoAnswer(t *testing.T) {
 }
 
 func TestTheDFAAndTheBacktrackerAgree(t *testing.T) {
-	pieces, r := strings.Fields(`a b é \n . \w [^a] ^ $ \b \B \Z (?m:^) (?m:$) (?a:\b) ( ) | * + ? {2}`), rand.New(rand.NewPCG(2, 2))
+	pieces, r := strings.Fields(`a b é 1 \d \n . \w [^a] ^ $ \b \B \Z (?m:^) (?m:$) (?a:\b) ( ) | * + ? {2}`), rand.New(rand.NewPCG(2, 2))
 	for range 20_000 {
 		var source, s string
 		for range 1 + r.IntN(6) {
 			source += pieces[r.IntN(len(pieces))]
 		}
-		for range r.IntN(5) {
-			s += []string{"a", "b", "é", "\n", " "}[r.IntN(5)]
+		for range r.IntN(12) {
+			s += []string{"a", "b", "é", "\n", " ", "1", "٣", "\xff"}[r.IntN(8)]
 		}
 		bothAgree(t, source, s)
 	}
@@ -129,10 +129,14 @@ func bothAgree(t *testing.T, source, s string) {
 		if err != nil {
 			continue
 		}
-		found := false
-		if p.locate(s, func(Match) bool { found = true; return false }) != nil {
+		var plain, guided []Match
+		if p.locate(s, func(m Match) bool { plain = append(plain, m); return true }) != nil {
 			continue
 		}
+		if err := p.Each(s, func(m Match) bool { guided = append(guided, m); return true }); err != nil || !slices.Equal(plain, guided) {
+			t.Errorf("%#q on %q: the backtracker alone finds %v, and with the DFA %v", source, s, plain, guided)
+		}
+		found := plain != nil
 		if possible := p.possible(s); found && !possible || p.regular && found != possible {
 			t.Errorf("%#q on %q: the DFA has %v, the backtracker %v", source, s, possible, found)
 		}

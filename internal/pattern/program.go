@@ -252,10 +252,30 @@ func (p *program) findStarts() {
 
 func (p *program) allowStart(set *charSet) {
 	p.anchored = false
-	wide := len(set.ranges) > 0 && set.ranges[len(set.ranges)-1] >= utf8.RuneSelf
-	for c := range p.canStart {
-		if c >= utf8.RuneSelf && wide || c < utf8.RuneSelf && set.ascii[c/64]>>(c%64)&1 != 0 {
+	for c := range utf8.RuneSelf {
+		p.canStart[c] = p.canStart[c] || set.ascii[c/64]>>(c%64)&1 != 0
+	}
+	for bounds := range slices.Chunk(set.ranges, 2) {
+		first, last := leadOf(max(bounds[0], utf8.RuneSelf)), leadOf(bounds[1])
+		// Any byte that is not UTF-8 reads as this rune.
+		if bounds[0] <= utf8.RuneError && utf8.RuneError <= bounds[1] {
+			first, last = utf8.RuneSelf, 0xff
+		}
+		for c := int(first); c <= int(last); c++ {
 			p.canStart[c] = true
 		}
 	}
+}
+
+// leadOf returns the first byte of a rune in UTF-8.
+func leadOf(r rune) byte {
+	switch {
+	case r < utf8.RuneSelf:
+		return byte(r)
+	case r < 0x800:
+		return 0xc0 | byte(r>>6)
+	case r < 0x10000:
+		return 0xe0 | byte(r>>12)
+	}
+	return 0xf0 | byte(r>>18)
 }

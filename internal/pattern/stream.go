@@ -56,7 +56,7 @@ func (s *Stream) Step(r rune, offset int) (matched int) {
 	matched = math.MaxInt
 	after := kindOf(r)
 	// The table of first bytes leaves out what must be at the start of the text.
-	if len(s.threads) > 0 || s.program.canStart[min(r, utf8.RuneSelf)] || s.before == kindEdge || s.quoted {
+	if len(s.threads) > 0 || s.program.canStart[leadOf(r)] || s.before == kindEdge || s.quoted {
 		live := s.spare[:0]
 		s.visit++
 		s.threads = append(s.threads, streamThread{s.program.start, offset})

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -37,6 +36,10 @@ func Digit(r rune) int {
 		}
 		return -1
 	}
+	// Latin, Greek and Cyrillic have no digits of their own; nor have the symbols, kana and Han.
+	if r < 0x660 || r >= 0x2000 && r < 0xa620 {
+		return -1
+	}
 	i, exact := slices.BinarySearch(DigitRanges, r)
 	if !exact && i%2 == 0 {
 		return -1
@@ -53,18 +56,36 @@ func Stripped(s string) Range {
 	return Range{end - len(strings.TrimLeftFunc(s[:end], IsSpace)), end}
 }
 
-// WordStarts yields the offset of each word that Python's str.split finds.
-func WordStarts(s string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		afterSpace := true
-		for i, r := range s {
-			space := IsSpace(r)
-			if afterSpace && !space && !yield(i) {
-				return
-			}
-			afterSpace = space
+// Of a byte: it is no space, it is one, or it may begin one.
+var spaceBytes = func() (classes [256]uint8) {
+	for bounds := range slices.Chunk(SpaceRanges, 2) {
+		for r := bounds[0]; r <= bounds[1]; r++ {
+			classes[string(r)[0]] = uint8(min(utf8.RuneLen(r), 2))
 		}
 	}
+	return classes
+}()
+
+// Words counts the words that Python's str.split finds, up to a limit. If there
+// are more, rest is where the next one starts, and otherwise it is len(s).
+func Words(s string, limit int) (words, rest int) {
+	afterSpace := uint8(1)
+	for i := 0; i < len(s); i++ {
+		space := spaceBytes[s[i]]
+		if space == 2 {
+			// The only space that begins as kana do is U+3000.
+			if space = 0; i+1 < len(s) && (s[i] != 0xe3 || s[i+1] == 0x80) {
+				if r, size := utf8.DecodeRuneInString(s[i:]); IsSpace(r) {
+					space, i = 1, i+size-1
+				}
+			}
+		}
+		// A branch here would be mispredicted at each word.
+		if words, afterSpace = words+int(afterSpace&^space), space; words > limit {
+			return limit, i
+		}
+	}
+	return words, len(s)
 }
 
 // RuneEnd returns the offset after the rune that starts at s[i].

@@ -98,3 +98,11 @@ func TestValidUTF8AgreesWithTheStandardLibrary(t *testing.T) {
 		}
 	}
 }
+
+func TestShortcutsAgreeWithTheTables(t *testing.T) {
+	for r := range rune(0x20000) {
+		if words, _ := Words("a"+string(r)+"b", 9); Digit(r) >= 0 != InRanges(DigitRanges, r) || words == 2 != InRanges(SpaceRanges, r) {
+			t.Fatalf("%U is misread", r)
+		}
+	}
+}
