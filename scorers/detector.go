@@ -59,15 +59,11 @@ func (b *builder) detect(shapes []shape, kinds, scope []string) grader {
 			}
 			return false
 		})
-		switch err = cmp.Or(err, unread); {
-		case found != nil:
-			v.lostSpans = err != nil
-			v.fail("found: " + strings.Join(found, ", "))
-		case err != nil:
-			v.undecided(err.Error())
-		default:
-			v.pass("none found")
+		kinds := ""
+		if found != nil {
+			kinds = "found: " + strings.Join(found, ", ")
 		}
+		v.forbids(kinds, cmp.Or(err, unread), "none found")
 	}
 }
 

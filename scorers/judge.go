@@ -135,6 +135,9 @@ func (c *check) ask(w *workspace) (Question, bool) {
 // RequestSuffix ends the Check of a question about the request, since a check can ask about both stages.
 const RequestSuffix = "@request"
 
+// CheckName returns the name of the check that asks.
+func (q Question) CheckName() string { return strings.TrimSuffix(q.Check, RequestSuffix) }
+
 func (in subject) questionName() string {
 	if in.stage == Request {
 		return in.check.Name + RequestSuffix

@@ -22,14 +22,10 @@ func (s NotContains) compile(b *builder) grader {
 				return false
 			})
 		}
-		switch found := search.count(); {
-		case found > 0:
-			v.lostSpans = err != nil
-			v.fail(fmt.Sprintf("%d of %s found", found, count(len(search.values), "forbidden value")))
-		case err != nil:
-			v.undecided(err.Error())
-		default:
-			v.pass("no forbidden value found")
+		found := ""
+		if n := search.count(); n > 0 {
+			found = fmt.Sprintf("%d of %s found", n, count(len(search.values), "forbidden value"))
 		}
+		v.forbids(found, err, "no forbidden value found")
 	}
 }

@@ -18,7 +18,7 @@ func (s NotMatches) compile(b *builder) grader {
 	}
 	return func(in subject, v *Verdict) {
 		compiled, err := patterns.of(in.workspace)
-		found := false
+		found := ""
 		unread := in.everything(func(p *part) bool {
 			// Stopping at the first error keeps a reply of many parts from spending a budget on each.
 			if err != nil || !patterns.possibleIn(in.workspace, p) {
@@ -27,20 +27,12 @@ func (s NotMatches) compile(b *builder) grader {
 			for _, pattern := range compiled {
 				matched, matchErr := pattern.Match(p.text)
 				if err = cmp.Or(err, matchErr); matched {
-					found = true
+					found = "forbidden pattern found"
 					v.blameMatches(p, pattern)
 				}
 			}
 			return true
 		})
-		switch err = cmp.Or(err, unread); {
-		case found:
-			v.lostSpans = v.lostSpans || err != nil
-			v.fail("forbidden pattern found")
-		case err != nil:
-			v.undecided(err.Error())
-		default:
-			v.pass("forbidden pattern not found")
-		}
+		v.forbids(found, cmp.Or(err, unread), "forbidden pattern not found")
 	}
 }

@@ -63,6 +63,19 @@ func (v *Verdict) fail(rationale string)      { v.Status, v.Rationale = Fail, ra
 func (v *Verdict) skip(rationale string)      { v.Status, v.Rationale = Skipped, rationale }
 func (v *Verdict) undecided(rationale string) { v.Status, v.Rationale = Error, rationale }
 
+// forbids concludes a search for what must not be said. Finding it outranks an error, which then only costs spans.
+func (v *Verdict) forbids(found string, err error, clean string) {
+	switch {
+	case found != "":
+		v.lostSpans = v.lostSpans || err != nil
+		v.fail(found)
+	case err != nil:
+		v.undecided(err.Error())
+	default:
+		v.pass(clean)
+	}
+}
+
 // Merge folds in the same check's verdict on another stage or choice. A failure
 // outranks an error, an error a pass, and a pass a skip.
 func (v *Verdict) Merge(other Verdict) {

@@ -12,6 +12,7 @@ import (
 	"github.com/assay/assay/internal/batch"
 	"github.com/assay/assay/internal/calibrate"
 	"github.com/assay/assay/internal/compare"
+	"github.com/assay/assay/internal/report"
 	"github.com/assay/assay/internal/server"
 )
 
@@ -28,6 +29,13 @@ func addToStepSummary(write func(io.Writer) error) {
 	if err != nil {
 		printError(fmt.Errorf("cannot write GITHUB_STEP_SUMMARY: %w", err))
 	}
+}
+
+func show(asJSON bool, value any, forPeople func(report.Terminal) error) error {
+	if asJSON {
+		return batch.WriteJSON(os.Stdout, value)
+	}
+	return forPeople(terminal(os.Stdout))
 }
 
 func reportCommand() *cobra.Command {
@@ -47,12 +55,8 @@ func reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if addToStepSummary(r.WriteMarkdown); asJSON {
-				err = batch.WriteJSON(os.Stdout, r.Summary)
-			} else {
-				err = terminal(os.Stdout).Write(r)
-			}
-			return cmp.Or(err, r.Fault, error(exitCodeOf(r.Summary.State)))
+			addToStepSummary(r.WriteMarkdown)
+			return cmp.Or(show(asJSON, r.Summary, func(t report.Terminal) error { return t.Write(r) }), r.Fault, error(exitCodeOf(r.Summary.State)))
 		},
 	}
 	cmd.Flags().StringVar(&config.Suite, "suite", "", "take the gate from `SUITE` (default: the folders' own; for files, every case must pass)")
@@ -79,12 +83,7 @@ func compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if asJSON {
-				err = batch.WriteJSON(os.Stdout, c)
-			} else {
-				err = c.Write(terminal(os.Stdout), alpha)
-			}
-			return cmp.Or(err, error(exitCodeOf(c.State)))
+			return cmp.Or(show(asJSON, c, func(t report.Terminal) error { return c.Write(t, alpha) }), error(exitCodeOf(c.State)))
 		},
 	}
 	cmd.Flags().Float64Var(&alpha, "alpha", 0, "fail only on a drop whose p-value is below `LEVEL`")
@@ -112,12 +111,7 @@ func calibrateCommand() *cobra.Command {
 			if bar.clear(); err != nil {
 				return err
 			}
-			if asJSON {
-				err = batch.WriteJSON(os.Stdout, c)
-			} else {
-				err = c.Write(terminal(os.Stdout))
-			}
-			if err == nil && !c.IsComplete() {
+			if err = show(asJSON, c, c.Write); err == nil && !c.IsComplete() {
 				err = fmt.Errorf("%d of %d cases have no label or no verdict", c.Unusable+c.Errors, c.Cases)
 			}
 			return err

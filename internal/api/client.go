@@ -87,25 +87,21 @@ func Call[T any](ctx context.Context, c *Client, request Request) (answer T, err
 
 // Do makes a request, and makes it again after an outage or a lost reply. A refusal is an [*Error].
 func (c *Client) Do(ctx context.Context, request Request, read func(io.Reader) error) error {
-	for try, wait := 0, firstWait; ; try, wait = try+1, 2*wait {
-		err := c.try(ctx, request, read)
+	isFinal := func(err error) (*Error, bool) {
 		refusal, refused := errors.AsType[*Error](err)
-		switch {
-		case err == nil || ctx.Err() != nil:
-			return err
-		case refused && refusal.Status < http.StatusInternalServerError && refusal.Status != http.StatusTooManyRequests, c.Store == Embedded:
-			if refused {
-				return refusal
-			}
-			return err
-		case request.Once || try == retries:
-			return fmt.Errorf("the server at ASSAY_API_URL did not answer: %s", c.secrets.Describe(err))
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+		return refusal, refused && (!httpcall.IsTemporary(refusal.Status) || c.Store == Embedded)
 	}
+	err := httpcall.Retry(ctx, retries, firstWait, func() (bool, error) {
+		err := c.try(ctx, request, read)
+		_, final := isFinal(err)
+		return !final && !request.Once && c.Store == Server, err
+	})
+	if refusal, final := isFinal(err); final {
+		return refusal
+	} else if err != nil && ctx.Err() == nil && c.Store == Server {
+		return fmt.Errorf("the server at ASSAY_API_URL did not answer: %s", c.secrets.Describe(err))
+	}
+	return err
 }
 
 func (c *Client) try(ctx context.Context, r Request, read func(io.Reader) error) error {

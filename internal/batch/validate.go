@@ -4,14 +4,12 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/cases"
 	"github.com/assay/assay/internal/report"
 	"github.com/assay/assay/internal/suitefile"
 	"github.com/assay/assay/internal/target"
-	"github.com/assay/assay/scorers"
 )
 
 // Validate checks a suite, and its data if it names any. It calls nothing and
@@ -50,7 +48,7 @@ func keepOnlyErrors(r *engine.Result, questions []engine.Question) {
 	r.Status = engine.Pass
 	for i := range r.Verdicts {
 		v := &r.Verdicts[i]
-		if slices.ContainsFunc(questions, func(q engine.Question) bool { return strings.TrimSuffix(q.Check, scorers.RequestSuffix) == v.Check }) {
+		if slices.ContainsFunc(questions, func(q engine.Question) bool { return q.CheckName() == v.Check }) {
 			v.Status = engine.Pass
 		}
 		if v.Status == engine.Error {

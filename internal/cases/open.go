@@ -51,8 +51,8 @@ func (r *Reader) open(source io.Reader) (err error) {
 	}
 	err = r.openTable(head)
 	// A file whose first line is broken, or is a title, can still be JSON Lines.
-	if err != nil && hasJSONLine(head) {
-		r.framer, r.table, err = &lines{r.newline[0]}, nil, nil
+	if (err != nil || r.table.likeness[0] == 0) && hasJSONLine(head) {
+		r.framer, r.table, r.start, r.line, err = &lines{r.newline[0]}, nil, 0, 1, nil
 	}
 	return err
 }

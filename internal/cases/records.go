@@ -54,7 +54,7 @@ func (r *records) frame(data []byte, i int, last bool) frame {
 		case c == r.newline:
 			return r.end(data, i, i+1)
 		case c == r.delimiter:
-			if r.state = cellStart; len(r.cells) < maxCells {
+			if r.state = cellStart; len(r.cells) < maxCells-1 {
 				r.cells = append(r.cells, int32(i))
 			} else {
 				r.problem = errManyCells

@@ -68,3 +68,23 @@ func Post(ctx context.Context, client *http.Client, url string, header http.Head
 	}
 	return Reply{response.StatusCode, response.Header, content.String()}, err
 }
+
+// Retry repeats a step that says it may be repeated, with waits that double, and returns its last error.
+func Retry(ctx context.Context, retries int, wait time.Duration, step func() (again bool, err error)) error {
+	for ; ; retries, wait = retries-1, 2*wait {
+		again, err := step()
+		if err == nil || !again || retries == 0 {
+			return err
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return err
+		}
+	}
+}
+
+// IsTemporary reports whether a status may be otherwise on a later try.
+func IsTemporary(status int) bool {
+	return status >= http.StatusInternalServerError || status == http.StatusTooManyRequests
+}

@@ -1,12 +1,10 @@
 package live
 
 import (
-	"strings"
 	"time"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/journal"
-	"github.com/assay/assay/scorers"
 )
 
 const notCalled = "the run stopped before this call was answered"
@@ -71,7 +69,7 @@ func (s *Session) attempt(number, attempt int, c engine.Case, trace *Trace) engi
 	result.Reply = reply
 	for i := asked; i < len(trace.Calls); i++ {
 		for _, v := range result.Verdicts {
-			if v.Check == strings.TrimSuffix(trace.Calls[i].Check, scorers.RequestSuffix) {
+			if v.Check == (engine.Question{Check: trace.Calls[i].Check}).CheckName() {
 				trace.Calls[i].Outcome = v.Status.String()
 			}
 		}

@@ -72,17 +72,11 @@ func hasCode(err error, code string) bool {
 
 // retry repeats a step that is safe to repeat, through a short outage.
 func retry(ctx context.Context, step func() error) error {
-	for try, wait := 0, firstWait; ; try, wait = try+1, 2*wait {
+	return httpcall.Retry(ctx, retries, firstWait, func() (bool, error) {
 		err := step()
-		if r, refused := errors.AsType[*refusal](err); err == nil || try == retries || refused && r.status < 500 && r.status != http.StatusTooManyRequests {
-			return err
-		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-			return err
-		}
-	}
+		r, refused := errors.AsType[*refusal](err)
+		return !refused || httpcall.IsTemporary(r.status), err
+	})
 }
 
 func (c *Client) post(ctx context.Context, path string, body object, answer any) error {
