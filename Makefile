@@ -9,7 +9,7 @@ ASSETS := wasm/playground/assets
 NODE_TOOLS := node_modules/.package-lock.json
 VERSION ?= $(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' wasm/js/package.json)
 
-.PHONY: build wasm playground npm test test-wasi test-all lint bench clean
+.PHONY: build wasm playground npm dist test test-wasi test-all lint bench clean
 
 # Without Node, the binary has everything but the playground.
 build: $(if $(shell command -v npm),playground)
@@ -30,6 +30,9 @@ npm: wasm $(NODE_TOOLS)
 	npx tsc --ignoreConfig wasm/js/assay.js --allowJs --declaration --emitDeclarationOnly --strict --target es2024 --module preserve --types node --outDir dist/npm
 	npm pack --silent ./dist/npm --pack-destination dist
 
+dist: build playground npm
+	scripts/dist $(VERSION)
+
 $(NODE_TOOLS): package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
 
@@ -43,8 +46,8 @@ test-wasi:
 	GOOS=wasip1 GOARCH=wasm $(GO) test -exec $(TOOLS)/wasirun $(PURE)
 
 # Also needs all that .ci/run installs, and the public data. A skip is a failure.
-test-all: playground npm
-	ASSAY_TEST_ALL=1 $(GO) test -race -timeout 30m ./...
+test-all: dist
+	ASSAY_TEST_ALL=1 $(GO) test -race -timeout 40m ./...
 
 lint: $(LINTER) $(NODE_TOOLS)
 	npx biome ci --error-on-warnings
@@ -57,12 +60,12 @@ lint: $(LINTER) $(NODE_TOOLS)
 $(LINTER):
 	GOBIN=$(dir $@) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
 
-# Needs Linux, Python, nginx, the public data, and DuckDB or micromamba to fetch it.
+# Needs Linux, Python, Node, Chromium, nginx, the public data, and DuckDB or micromamba to fetch it.
 bench: build npm
 	command -v duckdb >/dev/null || test -x $(TOOLS)/duckdb/bin/duckdb || micromamba create -qy -p $(TOOLS)/duckdb -c conda-forge duckdb-cli
 	PATH="$$PATH:/usr/sbin:$(TOOLS)/duckdb/bin" $(GO) run ./bench
 	$(GO) test ./engine -run '^$$' -bench . -benchtime 3x
-	$(GO) test ./cmd/assay -run '^$$' -bench Playground -benchtime 5x
+	ASSAY_TEST_ALL=1 $(GO) test ./cmd/assay -run '^$$' -bench Playground -benchtime 5x
 
 clean:
 	rm -rf bin dist node_modules $(TOOLS) $(ASSETS)/*

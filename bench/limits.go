@@ -146,7 +146,7 @@ func (b bench) statedLimits() []limit {
 			return b.throughCappedGateway(`{"messages":[]}`, head+repeat("a", n-len(head+tail))+tail)
 		}},
 		{"levels in a gateway's reply", 256, "502", func(n int) (string, error) {
-			return b.throughCappedGateway(`{"messages":[]}`, `{"choices":[],"x":`+nested(n-1)+"}")
+			return b.throughCappedGateway(`{"messages":[]}`, `{"choices":[],"x":`+repeat("[", n-1)+"1"+repeat("]", n-1)+"}")
 		}},
 	}
 }

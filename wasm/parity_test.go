@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -161,6 +162,10 @@ func install(t *testing.T) string {
 func TestTheNPMPackage(t *testing.T) {
 	dir := install(t)
 	testenv.Run(t, dir, "node", "--test", "package.test.mjs")
+	example := regexp.MustCompile("(?s)```js\n(.*?// (.*?)\n)```").FindStringSubmatch(testenv.Read(t, dir, "node_modules/assay/README.md"))
+	if got := testenv.Run(t, dir, "node", "--input-type=module", "--eval", example[1]); strings.TrimSpace(got) != example[2] {
+		t.Errorf("the manual's example prints %s", got)
+	}
 	testenv.Run(t, dir, testenv.Built(t, "node_modules/.bin/tsc"), "--noEmit", "--strict", "--target", "es2022", "--module", "nodenext", "typed.ts")
 }
 

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -12,12 +15,40 @@ import (
 	"github.com/assay/assay/scorers"
 )
 
-func TestTheManualHasEverySettingAndItsSuitesCompile(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(testenv.Root(t), "docs", "*.md"))
-	var manual string
-	for _, page := range append(pages, filepath.Join(testenv.Root(t), "README.md")) {
-		manual += readFile(t, page)
+func manualPages(t *testing.T) []string {
+	pages, _ := fs.Glob(os.DirFS(testenv.Root(t)), "docs/*.md")
+	return append(pages, "README.md")
+}
+
+func wholeManual(t *testing.T) (manual string) {
+	for _, page := range manualPages(t) {
+		manual += readFile(t, testenv.Root(t), page)
 	}
+	return manual
+}
+
+func suitesInTheManual(t *testing.T) (suites []string) {
+	for _, match := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(wholeManual(t), -1) {
+		suites = append(suites, match[1])
+	}
+	return suites
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	for _, page := range manualPages(t) {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(readFile(t, testenv.Root(t), page), -1) {
+			target := filepath.Join(testenv.Root(t), filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if link[2] != "" && !strings.Contains(strings.ToLower(readFile(t, target)), "# "+strings.ReplaceAll(link[2], "-", " ")+"\n") {
+				t.Errorf("%s: no heading for %s", page, link[0])
+			}
+		}
+	}
+}
+
+func TestTheManualHasEverySettingAndItsSuitesCompile(t *testing.T) {
+	manual := wholeManual(t)
 	sections := []any{engine.Suite{}, engine.Target{}, engine.Judge{}, engine.Gateway{}, scorers.Check{}}
 	for _, entry := range scorers.Catalogue() {
 		if sections = append(sections, entry.Scorer); !strings.Contains(manual, "`"+entry.Type+"`") {
@@ -31,9 +62,8 @@ func TestTheManualHasEverySettingAndItsSuitesCompile(t *testing.T) {
 			}
 		}
 	}
-	suites := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(manual, -1)
-	for _, match := range suites {
-		suite := match[1]
+	suites := suitesInTheManual(t)
+	for _, suite := range suites {
 		if !strings.Contains(suite, "checks:") {
 			suite += "checks: [{type: not_contains, expectation: forbidden}]"
 		}

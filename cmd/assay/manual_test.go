@@ -65,7 +65,7 @@ func follow(t *testing.T, page string, after func(commands, output string)) {
 }
 
 func TestTheTutorial(t *testing.T) {
-	testenv.Program(t, "python3")
+	testenv.Built(t, "bin/assay")
 	var console *browser.Page
 	found := 0
 	follow(t, "docs/tutorial.md", func(commands, output string) {
@@ -87,6 +87,18 @@ func TestTheTutorial(t *testing.T) {
 	})
 	if found != 2 {
 		t.Errorf("the run was found %d times", found)
+	}
+}
+
+func TestTheManualsOtherCommands(t *testing.T) {
+	testenv.Built(t, "bin/assay") // these use the ports that the manual names, so they wait for the long tests
+	testenv.Program(t, "curl")
+	// The copy's packages are then those that have been compiled already.
+	t.Setenv("GOFLAGS", "-trimpath")
+	for _, page := range manualPages(t) {
+		if page != "docs/tutorial.md" && step.MatchString(readFile(t, testenv.Root(t), page)) {
+			t.Run(page, func(t *testing.T) { follow(t, page, func(string, string) {}) })
+		}
 	}
 }
 

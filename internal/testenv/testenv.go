@@ -57,12 +57,13 @@ func missing(t testing.TB, what string) {
 	t.Skipf("needs %s", what)
 }
 
-// Built returns the path of what `make playground npm` writes, by a pattern from the root.
+// Built returns the path of what `make dist` writes, by a pattern from the root.
 func Built(t testing.TB, pattern string) string {
 	t.Helper()
 	paths, _ := filepath.Glob(filepath.Join(Root(t), pattern))
-	if len(paths) == 0 {
-		missing(t, pattern+", from `make playground npm`")
+	// What an earlier build left may be stale, and only `make test-all` builds it afresh.
+	if len(paths) == 0 || os.Getenv("ASSAY_TEST_ALL") == "" {
+		missing(t, pattern+", as `make test-all` builds it")
 	}
 	return paths[0]
 }
