@@ -180,6 +180,18 @@ func TestPlaygroundJudges(t *testing.T) {
 	}
 }
 
+func TestPlaygroundSaysWhatAFirstRubricLacks(t *testing.T) {
+	t.Setenv("OPENAI_API_KEY", "")
+	page := openPlayground(t, startPlayground(t).url)
+	page.Click("#add-check")
+	choose(page, "#check-type", "rubric")
+	page.Type(`[name="rubric"]`, "Pass if it's polite: no blame.")
+	page.Click("#confirm-check")
+	page.Await("#judge", "Ask judges (6 calls)")
+	page.Click("#judge")
+	page.Await("#notice", "needs a key; set OPENAI_API_KEY")
+}
+
 func TestPlaygroundKeepsItsKey(t *testing.T) {
 	p := newProject(t, provider.Verdict("pass", "from the other server"), provider.Verdict("pass", "from the provider"))
 	elsewhere := "judge: {model: 'openai:/m', base_url: '" + p.agent.URL + "'}\nchecks: [{type: rubric, rubric: polite}]\n"

@@ -196,6 +196,10 @@ func (t Terminal) errors(out *strings.Builder, r *Report) {
 			text = c.check + ": " + text
 		}
 		fmt.Fprintf(out, "  %s %s\n    %s\n", t.paint(yellow, fmt.Sprintf("%d ×", c.count)), Inert(text), t.paint(dim, "first in "+Inert(c.example)))
+		// A result line must not change with its advice, so that is given here.
+		if key, missing := strings.CutPrefix(c.text, "no expectation "); missing && c.count == r.Summary.Cases {
+			fmt.Fprintf(out, "    no case has it; name its column in the suite with fields: {%s: COLUMN}, or remove the check\n", Inert(strings.Trim(key, `"`)))
+		}
 	}
 	if r.otherErrors > 0 {
 		fmt.Fprintf(out, "  and %d with other causes\n", r.otherErrors)

@@ -45,8 +45,15 @@ func Open(ctx context.Context, dir string) (*Store, error) {
 
 func open(ctx context.Context, dir string, migrations []string) (*Store, error) {
 	path, err := filepath.Abs(filepath.Join(dir, FileName))
+	_, absent := os.Stat(dir)
 	if err := errors.Join(err, os.MkdirAll(dir, 0o700)); err != nil {
 		return nil, err
+	}
+	// The folder is often in a checkout, and holds replies.
+	if absent != nil {
+		if err := os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+			return nil, err
+		}
 	}
 	// SQLite does not wait for another process that is also turning WAL on.
 	lock := flock.New(path + ".lock")

@@ -9,10 +9,14 @@ import (
 	"path/filepath"
 )
 
+const module = "github.com/assay/assay"
+
 // cold packages take little of a case's time, and are a tenth smaller without inlining.
 var cold = []string{
 	"go.yaml.in/...", "github.com/dlclark/...", "golang.org/x/text/...", "github.com/tidwall/pretty",
-	"regexp/...", "time", "net/...", "os", "fmt", "reflect", "encoding/json", "math/big",
+	"regexp/...", "time", "net/...", "os", "fmt", "reflect", "encoding/json", "math/big", "compress/...", "github.com/tidwall/match",
+	"github.com/santhosh-tekuri/...", "internal/reflectlite", "internal/poll", "syscall", "unique",
+	module + "/internal/yamlconf", module + "/internal/toolcall", module + "/internal/template",
 }
 
 // Module returns the module, built from the checkout that holds the working directory.
@@ -21,11 +25,11 @@ func Module(ctx context.Context) ([]byte, error) {
 	for _, pattern := range cold {
 		flags = append(flags, "-gcflags="+pattern+"=-l")
 	}
-	module, err := Go(ctx, "github.com/assay/assay/wasm/module", flags...)
+	built, err := Go(ctx, module+"/wasm/module", flags...)
 	if err != nil {
 		return nil, err
 	}
-	return joinSegments(module)
+	return joinSegments(built)
 }
 
 // Go builds a package for wasip1.
