@@ -56,7 +56,7 @@ func (b bench) throughGateway(path string, streams bool) func(cell) (time.Durati
 }
 
 func observing(suite string) string {
-	for _, kind := range strings.Fields("exact_match contains matches is_json json_schema number word_count levenshtein plugin") {
+	for kind := range strings.FieldsSeq("exact_match contains matches is_json json_schema number word_count levenshtein plugin") {
 		suite = strings.ReplaceAll(suite, "{type: "+kind+",", "{action: observe, type: "+kind+",")
 	}
 	return suite

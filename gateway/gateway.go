@@ -107,7 +107,7 @@ func (g *Gateway) adopt(p *policy) error {
 func (g *Gateway) Serve(ctx context.Context) error {
 	proxy, admin := g.newServer(g.handle), g.newServer(g.handleAdmin)
 	failed := make(chan error, 2)
-	go func() { failed <- proxy.Serve(g.proxy) }()
+	go func() { failed <- proxy.Serve(sockets{g.proxy}) }()
 	go func() { failed <- admin.Serve(g.admin) }()
 	go g.ledger.run()
 	var err error
@@ -142,6 +142,13 @@ func (g *Gateway) newServer(handler fasthttp.RequestHandler) *fasthttp.Server {
 		DisablePreParseMultipartForm: true,
 		CloseOnShutdown:              true,
 	}
+}
+
+type sockets struct{ net.Listener }
+
+func (l sockets) Accept() (net.Conn, error) {
+	conn, err := l.Listener.Accept()
+	return newSocket(conn), err
 }
 
 type silent struct{}

@@ -102,6 +102,7 @@ func (u *upstream) connect() (*upstreamConn, error) {
 	if err != nil {
 		return nil, err
 	}
+	socket = newSocket(socket)
 	c := &upstreamConn{Conn: socket, socket: socket}
 	if u.tls != nil {
 		secured := tls.Client(socket, u.tls)

@@ -109,7 +109,7 @@ type Line struct {
 	// Partial is set on the lines of a run with --limit.
 	Partial bool
 	// Digest stands for a case's content, where an upload leaves that out.
-	Digest string
+	Digest  string
 	isClaim bool
 }
 
@@ -161,4 +161,3 @@ func (p *Part) Fault() error {
 	}
 	return nil
 }
-
