@@ -98,7 +98,7 @@ func (b bench) command(args ...string) (time.Duration, error) {
 
 func (b bench) throughRun(ending string) func(cell) (time.Duration, error) {
 	return func(c cell) (time.Duration, error) {
-		return b.command("run", c.suitePath, "--data", c.path+ending, "--fresh")
+		return b.command("run", c.suitePath, "--data", c.path+ending, "--fresh", "--output", "matrix")
 	}
 }
 

@@ -206,9 +206,10 @@ func (r *rig) logged(got reply) (line string) {
 	r.Helper()
 	r.eventually("the log", func() bool {
 		log, _ := os.ReadFile(filepath.Join(r.dir, "log.jsonl"))
-		_, rest, found := strings.Cut(string(log), `{"id":"`+cmp.Or(got.header.Get(idHeader), "none")+`"`)
-		line, _, _ = strings.Cut(rest, "\n")
-		return found
+		_, rest, _ := strings.Cut(string(log), `{"id":"`+cmp.Or(got.header.Get(idHeader), "none")+`"`)
+		var whole bool
+		line, _, whole = strings.Cut(rest, "\n")
+		return whole
 	})
 	return line
 }

@@ -37,7 +37,7 @@ func appendNode(tape []Node, s, key string, start, depth int) (_ []Node, end int
 	switch {
 	case start == len(s):
 		return tape, start, CutOff
-	case depth > MaxDepth || at == maxNodes:
+	case depth == MaxDepth && (s[start] == '{' || s[start] == '[') || at == maxNodes:
 		return tape, start, tooLarge
 	}
 	tape = append(tape, Node{Key: key, Start: int32(start)})
