@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/internal/problem"
 )
@@ -61,7 +62,9 @@ func (b *builder) custom(passIf *PassIf, score func(Case) (value any, reason str
 		c.Output = in.part.text
 		value, reason, err := score(c)
 		if err != nil {
-			v.undecided(in.censor(err.Error()))
+			// The gateway knows a plug-in's words by what comes before them, so that must stay whole.
+			said := strings.TrimPrefix(err.Error(), PluginSaid)
+			v.undecided(strings.TrimSuffix(err.Error(), said) + in.censor(said))
 			return
 		}
 		if passIf.decide(value, v); reason != "" && v.Status != Error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/wasmbuild"
+	"github.com/assay/assay/scorers"
 	"github.com/assay/assay/wasm/plugin"
 )
 
@@ -28,7 +29,7 @@ func TestAPluginGetsNoFurtherThanItsOwnCase(t *testing.T) {
 		"timeout_seconds: 60, config: {n: 1.0}": {
 			`{"passed": true}`:                          {engine.Pass, "gave true"},
 			`{"passed": false, "reason": "says PIANO"}`: {engine.Fail, "says [REDACTED]"},
-			`{"error": "no idea"}`:                      {engine.Error, "no idea"},
+			`{"error": "no piano"}`:                     {engine.Error, scorers.PluginSaid + ": no [REDACTED]"},
 			`{"score": 1}`:                              {engine.Error, "needs pass_if"},
 			``:                                          malformed, `{}`: malformed, `{"passed": "true"}`: malformed, `{"passed": null}`: malformed,
 			`{"passed": true, "score": 0}`: malformed, `{"passed": false, "passed": true}`: malformed, `{"passed": true} {}`: malformed,
@@ -40,7 +41,7 @@ func TestAPluginGetsNoFurtherThanItsOwnCase(t *testing.T) {
 		"timeout_seconds: 60, pass_if: {min: 0.8}": {`{"score": 0.8}`: {engine.Pass, "0.8"}, `{"score": 0.79}`: {engine.Fail, "0.79"}, `{"score": 1e999}`: malformed},
 		"timeout_seconds: 60, pass_if: {in: [a]}":  {`{"label": "a"}`: {engine.Pass, `"a"`}, `{"label": "b"}`: {engine.Fail, `"b"`}},
 	} {
-		program, err := parse(module, "{type: plugin, module: m.wasm, "+settings+"}, {type: not_contains, values: [piano]}")
+		program, err := parse(module, "{type: plugin, module: m.wasm, "+settings+"}, {type: not_contains, values: [piano, decide]}")
 		if err != nil {
 			t.Fatal(err)
 		}
