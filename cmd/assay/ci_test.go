@@ -19,12 +19,6 @@ import (
 
 const lowGate = "gate: {min_pass_rate: 0.5}\n"
 
-func (m *team) answersB(script provider.Script) {
-	m.answer = func(question string) provider.Script {
-		return map[string]provider.Script{"question-b": script}[question]
-	}
-}
-
 func TestTheGate(t *testing.T) {
 	onBothStores(t, func(m *team) {
 		provenance := map[bool]string{true: api.ClientScored, false: api.ServerScored}[m.server == nil]
@@ -59,12 +53,10 @@ func TestTheGate(t *testing.T) {
 		m.ci("failed", "", m.suite("dataset: weighted\nchecks: [{type: word_count, max_words: 9}]"))
 
 		var republished atomic.Int32
-		m.answer = func(question string) provider.Script {
-			if question == "question-b" {
-				m.publish("lenient", supportRows+fmt.Sprintf(`{"input": "x", "status": "archived", "n": %d}`, republished.Add(1)), exactly)
-			}
-			return nil
-		}
+		m.answersB(func(w http.ResponseWriter, call provider.Call) {
+			m.publish("lenient", supportRows+fmt.Sprintf(`{"input": "x", "status": "archived", "n": %d}`, republished.Add(1)), exactly)
+			says("answer-b")(w, call)
+		})
 		m.ci("error", "the pin is stale", m.suite("dataset: lenient"))
 		m.ci("passed", `"superseded": true`, m.suite("dataset: lenient@"+lenient[:12]))
 

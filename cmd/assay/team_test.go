@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/assay/assay/bench/provider"
@@ -29,15 +30,15 @@ type team struct {
 	*project
 	server *process
 	admin  string
-	// answer replaces the agent's, if it returns one.
-	answer func(question string) provider.Script
+	// toB replaces the agent's answer to the second question, unless it is nil.
+	toB atomic.Value
 }
 
 func newTeam(t *testing.T, served bool) *team {
-	m := &team{answer: func(string) provider.Script { return nil }}
+	m := &team{}
 	m.project = newProject(t, func(w http.ResponseWriter, call provider.Call) {
 		question := regexp.MustCompile(`question-\w+`).FindString(call.Body)
-		if script := m.answer(question); script != nil {
+		if script, _ := m.toB.Load().(provider.Script); script != nil && question == "question-b" {
 			script(w, call)
 		} else {
 			says(strings.Replace(question, "question", "answer", 1))(w, call)
@@ -60,6 +61,8 @@ func newTeam(t *testing.T, served bool) *team {
 func says(output string) provider.Script {
 	return provider.Sends(http.StatusOK, jsonscan.Encode(map[string]string{"output": output}))
 }
+
+func (m *team) answersB(script provider.Script) { m.toB.Store(script) }
 
 func (m *team) serve(address string) { m.server = start(m.T, "serve", "--listen", address) }
 
@@ -170,9 +173,7 @@ func openConsole(t *testing.T, url, key string) *browser.Page {
 
 func TestTheConsole(t *testing.T) {
 	m := newTeam(t, true)
-	m.answer = func(question string) provider.Script {
-		return map[string]provider.Script{"question-b": says(hostileReply)}[question]
-	}
+	m.answersB(says(hostileReply))
 	t.Setenv("ASSAY_AGENT_ID", hostileReply)
 	id := m.ci("failed", "", m.suite("dataset: support")).SessionID
 
