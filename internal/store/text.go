@@ -109,12 +109,10 @@ func (t *Text) insert(tx *sql.Tx) (id int64, err error) {
 		if _, err := t.file.ReadAt(content, offset); err != nil {
 			return 0, err
 		}
-		if offset += int64(c.size); err == nil {
-			err = insert(c, content)
-		}
-		if err != nil {
+		if err := insert(c, content); err != nil {
 			return 0, err
 		}
+		offset += int64(c.size)
 	}
 	if t.open.lines > 0 {
 		err = insert(t.open, t.packed)
