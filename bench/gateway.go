@@ -52,15 +52,14 @@ func (b bench) gateway() error {
 // proxied sends a load through a fresh proxy. Its wall time is its CPU time, so that medians ranks by that.
 func (b bench) proxied(l load, start func(listen, upstream string) (*exec.Cmd, error)) (cost, error) {
 	upstream, upstreamErr := net.Listen("tcp", "127.0.0.1:0")
-	free, freeErr := net.Listen("tcp", "127.0.0.1:0")
-	if err := errors.Join(upstreamErr, freeErr); err != nil {
+	address, addressErr := freeAddress()
+	if err := errors.Join(upstreamErr, addressErr); err != nil {
 		return cost{}, err
 	}
 	defer upstream.Close()
 	go l.serve(upstream)
-	address := free.Addr().String()
 	cmd, err := start(address, upstream.Addr().String())
-	if err = errors.Join(err, free.Close()); err == nil {
+	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {

@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -154,13 +153,12 @@ func (b bench) statedLimits() []limit {
 func (b bench) throughCappedGateway(request, reply string) (string, error) {
 	upstream := provider.NewServer(provider.Sends(http.StatusOK, cmp.Or(reply, `{"choices":[]}`)))
 	defer upstream.Close()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := freeAddress()
 	if err != nil {
 		return "", err
 	}
-	address := free.Addr().String()
 	cmd := b.capped("gateway", "suite", "--listen", address, "--admin", "127.0.0.1:0", "--upstream", upstream.URL)
-	if err := errors.Join(free.Close(), os.WriteFile(filepath.Join(b.scratch, "suite"), []byte("checks: [{type: no_secrets, stage: both}]"), 0o600), cmd.Start()); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(b.scratch, "suite"), []byte("checks: [{type: no_secrets, stage: both}]"), 0o600), cmd.Start()); err != nil {
 		return "", err
 	}
 	conn, err := dialWhenUp(address)

@@ -94,3 +94,12 @@ func dialWhenUp(address string) (conn net.Conn, err error) {
 	}
 	return nil, err
 }
+
+// freeAddress is one on loopback for another process to listen on.
+func freeAddress() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}

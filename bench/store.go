@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,11 +17,11 @@ import (
 
 // store times the standard workload as a dataset test, through a server.
 func (b bench) store() error {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := freeAddress()
 	if err != nil {
 		return err
 	}
-	address, home := free.Addr().String(), "ASSAY_HOME="+filepath.Join(b.scratch, "served")
+	home := "ASSAY_HOME=" + filepath.Join(b.scratch, "served")
 	assay := func(environment []string, args ...string) *exec.Cmd {
 		cmd := exec.Command(b.assay, args...)
 		cmd.Dir, cmd.Env = b.scratch, append(os.Environ(), environment...)
@@ -30,7 +29,7 @@ func (b bench) store() error {
 	}
 	key, keyErr := assay([]string{home}, "keys", "create", "--scopes", "admin").Output()
 	server := assay([]string{home}, "serve", "--listen", address)
-	if err := errors.Join(keyErr, free.Close(), b.makeCases(standardRows), os.WriteFile(filepath.Join(b.scratch, "gate.yaml"), []byte("dataset: standard"), 0o600), server.Start()); err != nil {
+	if err := errors.Join(keyErr, b.makeCases(standardRows), os.WriteFile(filepath.Join(b.scratch, "gate.yaml"), []byte("dataset: standard"), 0o600), server.Start()); err != nil {
 		return err
 	}
 	client := []string{"ASSAY_API_URL=http://" + address, "ASSAY_API_TOKEN=" + strings.TrimSpace(string(key))}
