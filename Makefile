@@ -15,11 +15,15 @@ NODE_TOOLS := node_modules/.package-lock.json
 CLIENTS := cmd/assay/testdata/clients/node_modules/.package-lock.json
 VERSION ?= $(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' wasm/js/package.json)
 
-.PHONY: build wasm playground npm python dist test test-wasi test-all lint bench clean
+.PHONY: build web wasm playground npm python dist test test-wasi test-all lint bench clean
 
 # Without Node, the binary has everything but the playground.
-build: $(if $(shell command -v npm),playground)
+build: $(if $(shell command -v npm),web playground)
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/assay ./cmd/assay
+
+# The pages' bundles are in git, so that `go install` needs no Node. Commit them with their sources.
+web: $(NODE_TOOLS)
+	node web/build.js
 
 wasm:
 	mkdir -p dist
@@ -62,7 +66,8 @@ test-wasi:
 test-all: dist $(CLIENTS)
 	ASSAY_TEST_ALL=1 $(GO) test -race -timeout 40m ./...
 
-lint: $(LINTER) $(RUFF) $(NODE_TOOLS)
+lint: $(LINTER) $(RUFF) web
+	@test -z "$$(git ls-files --modified --others web/bundle)" || { echo "web/bundle was not current: git add it"; exit 1; }
 	$(RUFF) check
 	$(RUFF) format --check
 	$(GO) run ./cmd/assay schema | python3 python/write_checks.py
