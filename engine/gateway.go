@@ -15,7 +15,7 @@ import (
 type Gateway struct {
 	Listen string `key:"listen" doc:"the proxy's address; default: 127.0.0.1:8080"`
 	Admin  string `key:"admin" doc:"the address of health, metrics and the live page; default: 127.0.0.1:8081"`
-	// Upstream is a URL as a JSON string, or an object from path prefix to URL.
+	// Upstream is a URL as a JSON string, or an object from path prefix to a URL or to {"url": URL, "strip_prefix": true}.
 	Upstream    json.RawMessage `key:"upstream" doc:"a URL, or path prefixes with their URLs"`
 	Log         string          `key:"log" doc:"a file of verdicts, with no text; - for standard output"`
 	Record      string          `key:"record" doc:"a file of cases, with text"`
@@ -38,10 +38,8 @@ func (g *Gateway) check(problems *problem.List) {
 	}
 	within(g.MaxBodyMB, 1, 1024, "gateway.max_body_mb", problems)
 	within(g.MaxMemoryMB, 1, 1<<20, "gateway.max_memory_mb", problems)
-	upstreams := suiteconf.Upstreams(g.Upstream)
-	if g.Upstream != nil && upstreams == nil {
-		problems.Add("gateway.upstream", problem.WrongType, `"upstream" must be a URL, or path prefixes with their URLs`, "")
-	}
+	upstreams, mistakes := suiteconf.Upstreams(g.Upstream)
+	*problems = append(*problems, mistakes...)
 	checkPath := func(path, setting string) {
 		if !strings.HasPrefix(path, "/") {
 			problems.Add(setting, problem.BadValue, "a path must start with /", "")
@@ -49,7 +47,7 @@ func (g *Gateway) check(problems *problem.List) {
 	}
 	for _, prefix := range slices.Sorted(maps.Keys(upstreams)) {
 		checkPath(prefix, "gateway.upstream")
-		checkURL(upstreams[prefix], "gateway.upstream", problems)
+		checkURL(upstreams[prefix].URL, "gateway.upstream", problems)
 	}
 	for i, path := range g.AllowPaths {
 		checkPath(path, problem.Join("gateway.allow_paths", i))

@@ -28,11 +28,11 @@ func settingsOf(file *suitefile.File) *engine.Gateway {
 // adopt makes a suite the one that new calls begin under. After an error the old one stays.
 func (g *Gateway) adopt(file *suitefile.File) error {
 	settings := settingsOf(file)
-	urls := suiteconf.Upstreams(settings.Upstream)
+	byPrefix, _ := suiteconf.Upstreams(settings.Upstream) // the engine has checked it
 	if g.config.Upstream != "" {
-		urls = map[string]string{"/": g.config.Upstream}
+		byPrefix = map[string]suiteconf.Upstream{"/": {URL: g.config.Upstream}}
 	}
-	upstreams, upstreamErr := carrier.NewUpstreams(urls)
+	upstreams, upstreamErr := carrier.NewUpstreams(byPrefix)
 	client, judgeErr := judge.New(file.Program, judge.Options{Header: g.proxy.JudgeHeader()})
 	if err := errors.Join(upstreamErr, judgeErr); err != nil {
 		return err

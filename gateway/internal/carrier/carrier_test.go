@@ -14,12 +14,13 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/assay/assay/bench/provider"
+	"github.com/assay/assay/internal/core/suiteconf"
 	"github.com/assay/assay/internal/run/transaction"
 )
 
 func upstreamAt(t *testing.T, url string) *upstream {
 	t.Helper()
-	all, err := NewUpstreams(map[string]string{"/": url})
+	all, err := NewUpstreams(map[string]suiteconf.Upstream{"/": {URL: url}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -96,7 +97,8 @@ func TestAVersionIsNotSentTwice(t *testing.T) {
 		{"/api", "/api/chat", "/api/api/chat"},
 		{"", "/v1/responses", "/v1/responses"},
 	} {
-		if got := upstreamAt(t, "http://127.0.0.1:1"+test.base).pathBefore(test.target) + test.target; got != test.want {
+		base, rest := upstreamAt(t, "http://127.0.0.1:1"+test.base).target(test.target)
+		if got := base + rest; got != test.want {
 			t.Errorf("%s and %s gave %s", test.base, test.target, got)
 		}
 	}

@@ -68,13 +68,13 @@ func (e *exchange) send(to *upstream, request *fasthttp.RequestHeader, body []by
 
 // appendHead appends a request's first line and headers, as they go to the upstream.
 func (u *upstream) appendHead(head []byte, request *fasthttp.RequestHeader, bodySize int) []byte {
-	target := text.View(request.RequestURI())
+	base, rest := u.target(text.View(request.RequestURI()))
 	add := func(parts ...string) {
 		for _, part := range parts {
 			head = append(head, part...)
 		}
 	}
-	add(text.View(request.Method()), " ", u.pathBefore(target), target, " HTTP/1.1\r\nHost: ", u.host, "\r\n")
+	add(text.View(request.Method()), " ", base, rest, " HTTP/1.1\r\nHost: ", u.host, "\r\n")
 	connection := request.Peek(fasthttp.HeaderConnection)
 	for name, value := range request.All() {
 		switch string(name) {

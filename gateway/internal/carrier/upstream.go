@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assay/assay/internal/core/suiteconf"
 	"github.com/assay/assay/internal/provider/secret"
 )
 
@@ -31,6 +32,7 @@ const (
 // down a connection that the other end has closed.
 type upstream struct {
 	prefix              string // of the requests that it takes
+	stripsPrefix        bool
 	address, host, path string
 	version             string      // the path's last segment, such as /v1, if it is one
 	tls                 *tls.Config // nil for plain HTTP
@@ -44,14 +46,14 @@ type upstream struct {
 // Upstreams are a suite's, the longest prefix first.
 type Upstreams []*upstream
 
-// NewUpstreams takes each path prefix's URL.
-func NewUpstreams(urls map[string]string) (Upstreams, error) {
-	if len(urls) == 0 {
+// NewUpstreams takes each path prefix's settings.
+func NewUpstreams(byPrefix map[string]suiteconf.Upstream) (Upstreams, error) {
+	if len(byPrefix) == 0 {
 		return nil, errors.New("the gateway has no upstream; add gateway: {upstream: URL} to the suite, or pass --upstream")
 	}
 	var upstreams Upstreams
-	for prefix, setting := range urls {
-		address, err := new(secret.Set).ExpandURL("the upstream", setting)
+	for prefix, setting := range byPrefix {
+		address, err := new(secret.Set).ExpandURL("the upstream", setting.URL)
 		if err != nil {
 			return nil, err
 		}
@@ -59,10 +61,11 @@ func NewUpstreams(urls map[string]string) (Upstreams, error) {
 			return nil, errors.New("the upstream cannot have a user or a query; the client's own credentials pass through")
 		}
 		u := &upstream{
-			prefix:  strings.TrimSuffix(prefix, "/"),
-			address: net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), address.Scheme)),
-			host:    address.Host,
-			path:    strings.TrimSuffix(address.EscapedPath(), "/"),
+			prefix:       strings.TrimSuffix(prefix, "/"),
+			stripsPrefix: setting.StripPrefix,
+			address:      net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), address.Scheme)),
+			host:         address.Host,
+			path:         strings.TrimSuffix(address.EscapedPath(), "/"),
 		}
 		u.version = versionAtEnd.FindString(u.path)
 		if address.Scheme == "https" {
@@ -96,13 +99,20 @@ func (all Upstreams) find(path string) *upstream {
 	return nil
 }
 
-// pathBefore returns what goes before a request's target. Providers give their base
-// URLs with the API's version, and so do clients, and it must not be there twice.
-func (u *upstream) pathBefore(target string) string {
-	if rest, ok := strings.CutPrefix(target, u.version); ok && strings.HasPrefix(rest, "/") {
-		return strings.TrimSuffix(u.path, u.version)
+// target returns, in two parts, the path and query that the upstream is asked for.
+func (u *upstream) target(requested string) (base, rest string) {
+	base, rest = u.path, requested
+	if u.stripsPrefix {
+		rest = strings.TrimPrefix(rest, u.prefix)
 	}
-	return u.path
+	// Providers give their base URLs with the API's version, and so do clients, and it must not be there twice.
+	if afterVersion, ok := strings.CutPrefix(rest, u.version); ok && strings.HasPrefix(afterVersion, "/") {
+		base = strings.TrimSuffix(base, u.version)
+	}
+	if base == "" && !strings.HasPrefix(rest, "/") {
+		base = "/"
+	}
+	return base, rest
 }
 
 // An upstreamConn never times out by itself: while it waits it ticks its waiter, whose error ends the wait.

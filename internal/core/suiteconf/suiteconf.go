@@ -37,19 +37,6 @@ func SplitModel(model string) (provider, name string) {
 	return provider, name
 }
 
-// Upstreams returns each path prefix's URL, or nil if the setting is absent or unreadable.
-func Upstreams(setting json.RawMessage) map[string]string {
-	var one string
-	var many map[string]string
-	if json.Unmarshal(setting, &one) == nil {
-		return map[string]string{"/": one}
-	}
-	if json.Unmarshal(setting, &many) != nil || len(many) == 0 {
-		return nil
-	}
-	return many
-}
-
 // SchemaDocument returns a check's schema as JSON, from its file if it names one.
 func SchemaDocument(setting json.RawMessage, readFile func(path string) ([]byte, error)) (string, error) {
 	source := strings.TrimSpace(string(setting))

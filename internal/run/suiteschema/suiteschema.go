@@ -39,6 +39,7 @@ func JSON() []byte {
 	ownChecks := &node{Type: "array", Items: &node{Ref: "#/properties/checks/items"}, Description: "checks for this case alone"}
 	inline := root.Properties["cases"]
 	inline.Type, inline.Items = "array", &node{Type: "object", Properties: map[string]*node{"checks": ownChecks}}
+	root.Properties["gateway"].Properties["upstream"].allowUpstreams()
 	root.Draft, root.Title = "http://json-schema.org/draft-07/schema#", "assay suite"
 	content, _ := json.MarshalIndent(root, "", "  ") // a node always encodes
 	return append(content, '\n')
@@ -106,6 +107,13 @@ func (n *node) addFields(t reflect.Type) {
 func (n *node) allowOneItem() {
 	n.Type = []string{"object", "array"}
 	n.Properties, n.Others = n.Items.Properties, false
+}
+
+// allowUpstreams takes a URL, or path prefixes that each have a URL or its settings.
+func (n *node) allowUpstreams() {
+	one := describe(reflect.TypeFor[suiteconf.Upstream](), nil)
+	one.Type, one.Required = []string{"string", "object"}, []string{"url"}
+	n.Type, n.Others = one.Type, one
 }
 
 // allowFrom lets a number be written as {from: FIELD}. A schema may be any value already.
