@@ -21,8 +21,14 @@ type Gateway struct {
 	Record      string          `key:"record" doc:"a file of cases, with text"`
 	Routes      []Route         `key:"routes" doc:"agents' own JSON endpoints"`
 	AllowPaths  []string        `key:"allow_paths" doc:"paths to forward unchecked; * stands for any text"`
+	OnBlock     *OnBlock        `key:"on_block" doc:"what a blocked chat gets in place of an error: {reply: TEXT}"`
 	MaxBodyMB   *int            `key:"max_body_mb" doc:"bounds a request, and a reply or stream that is checked; default: 64"`
 	MaxMemoryMB *int            `key:"max_memory_mb" doc:"bounds the memory for all bodies under way; default: 512"`
+}
+
+// OnBlock says how the gateway answers a chat that a check has blocked.
+type OnBlock struct {
+	Reply string `key:"reply" doc:"the text of an ordinary reply, which has the API's finish reason for a refusal"`
 }
 
 // A Route says where the text is in an endpoint's requests and responses.
@@ -35,6 +41,9 @@ type Route struct {
 func (g *Gateway) check(problems *problem.List) {
 	if g == nil {
 		return
+	}
+	if g.OnBlock != nil && strings.TrimSpace(g.OnBlock.Reply) == "" {
+		problems.Add("gateway.on_block", problem.Missing, `"on_block" needs the text of its reply`, `write it as in {reply: "I can't help with that."}`)
 	}
 	within(g.MaxBodyMB, 1, 1024, "gateway.max_body_mb", problems)
 	within(g.MaxMemoryMB, 1, 1<<20, "gateway.max_memory_mb", problems)

@@ -61,7 +61,7 @@ func (p *Proxy) Handle(ctx *fasthttp.RequestCtx) {
 	c := p.begin(ctx)
 	body, refusal := c.forward(ctx)
 	if refusal != nil {
-		c.refuse(&ctx.Response, refusal)
+		c.refuseOrStandIn(ctx, refusal)
 	}
 	header := &ctx.Response.Header
 	header.Set(idHeader, c.entry.ID)

@@ -73,7 +73,7 @@ func (r *relay) WriteTo(client io.Writer) (_ int64, err error) {
 		return 0, nil
 	}
 	c.exchange.close(time.Now())
-	return 0, r.send(r.stream.Ending(c.refusal))
+	return 0, r.send(r.stream.Ending(c.refusal, c.standIn()))
 }
 
 // run returns an error only where the client cannot be written to.

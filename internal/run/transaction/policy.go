@@ -22,6 +22,8 @@ type Policy struct {
 
 	routes     []Route
 	allowPaths []string
+	// blockReply is what answers a blocked chat in place of an error, or "".
+	blockReply string
 
 	request, response stage
 	observers         []Observer
@@ -63,6 +65,9 @@ func NewPolicy(program *engine.Program) *Policy {
 		allowPaths:   settings.AllowPaths,
 		request:      newStage(program, traffic.Request),
 		response:     newStage(program, traffic.Response),
+	}
+	if settings.OnBlock != nil {
+		p.blockReply = settings.OnBlock.Reply
 	}
 	p.addObservers(program)
 	p.searches = p.response.plain.searches()

@@ -12,6 +12,7 @@ import (
 // decision may point into body, which must not be written again.
 func (t *Transaction) Request(body []byte) (edited []byte, refusal *Refusal) {
 	t.decision.beginChecks()
+	t.noteWantsStream(text.View(body))
 	if t.decision.Model == "" {
 		t.decision.setModel(wire.RequestModel(text.View(body)))
 	}

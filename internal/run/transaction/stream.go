@@ -32,12 +32,21 @@ type Stream struct {
 	decidedBytes int
 	// lacksBlankLine is set where the stream's last event does.
 	lacksBlankLine bool
+
+	// standIn is nil unless a block ends the stream with the suite's own reply. The rest is for that.
+	standIn       *standInShape
+	arrived, sent progress
+	// unfinished counts the last held events that belong with one that has yet to come.
+	unfinished int
+	sentEnd    bool
 }
 
 type heldEvent struct {
 	size, pieces int
 	// toEnd is set where the event needs the verdicts on the whole reply.
 	toEnd bool
+	// progress is nil unless the stream has a stand-in.
+	progress *progress
 }
 
 // OpenStream returns nil if a reply with the status and content type is not a stream.
@@ -56,6 +65,9 @@ func (t *Transaction) OpenStream(status int, contentType string) *Stream {
 		return nil
 	}
 	s.transaction, s.decidedBytes = t, notScored
+	if t.policy.response.enforces() {
+		s.standIn = t.standInShape()
+	}
 	t.reply.streamed = true
 	return s
 }
@@ -149,13 +161,16 @@ func (s *Stream) output(refusal *Refusal) ([]byte, *Refusal) {
 	return applyEdits(released, edits), refusal
 }
 
-// Ending returns the events that tell the client of a refusal.
-func (s *Stream) Ending(refusal *Refusal) []byte {
+// Ending returns the events that tell the client of a refusal: the stand-in's, or else an error's.
+func (s *Stream) Ending(refusal *Refusal, standIn StandIn) []byte {
 	var ending []byte
 	if s.lacksBlankLine && s.HeldBytes() == 0 && s.framer.framesStandAlone() {
 		ending = []byte("\n\n")
 	}
-	events := refusal.events(s.transaction.route.API, s.nextSequenceNumber())
+	events := s.standInEvents(refusal, standIn)
+	if events == nil {
+		events = refusal.events(s.transaction.route.API, s.nextSequenceNumber())
+	}
 	return s.framer.appendEnding(ending, events, s.sentEvents > 0)
 }
 

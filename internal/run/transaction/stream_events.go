@@ -58,8 +58,11 @@ func (s *Stream) take(f frame, data string) *Refusal {
 	ends := event.Last || f.failed
 	toEnd := ends || f.closes || t.policy.holdsAll
 	toEnd = toEnd || s.ended && len(pieces) > 0
-	toEnd = toEnd || t.policy.holdsTools && slices.ContainsFunc(pieces, piece.mayBeToolCall)
-	s.held = append(s.held, heldEvent{size: f.size, pieces: len(pieces), toEnd: toEnd})
+	// A reply that a stand-in may end must not look finished, nor give a client a call to run.
+	holdsTools := t.policy.holdsTools || s.standIn != nil
+	toEnd = toEnd || holdsTools && slices.ContainsFunc(pieces, piece.mayBeToolCall)
+	toEnd = toEnd || s.standIn != nil && len(event.Finished) > 0 && len(pieces) == 0
+	s.held = append(s.held, heldEvent{size: f.size, pieces: len(pieces), toEnd: toEnd, progress: s.follow(data, pieces)})
 	s.failed = s.failed || event.Failed || f.failed
 	// Text after the end waits for the end of the bytes, so that a reply is decided twice at most.
 	if !ends || s.ended && s.decidedBytes != reply.Bytes {
@@ -145,25 +148,37 @@ func (s *Stream) dropAllButTheError() *Refusal {
 // release lets events go, in order, up to the first that must wait. Once the reply is decided, none must.
 func (s *Stream) release(decided bool) (refusal *Refusal) {
 	reply := &s.transaction.reply
-	events, pieces := 0, 0
-	for _, event := range s.held {
+	ready := s.held
+	if !decided {
+		ready = ready[:max(len(ready)-s.unfinished, 0)]
+	}
+	goneEvents, gonePieces := 0, 0
+	edits, end, pieces := s.edits, s.released, 0
+	for i, event := range ready {
 		own := reply.pieces[pieces : pieces+event.pieces]
 		if !decided && (event.toEnd || !reply.isSafe(own)) {
 			break
 		}
-		var edits []edit
-		edits, refusal = reply.appendEdits(s.edits, own, s.released)
+		edits, refusal = reply.appendEdits(edits, own, end)
 		if refusal != nil {
 			break
+		}
+		end, pieces = end+event.size, pieces+event.pieces
+		if event.progress != nil {
+			// What waited for the end has the tool calls, so a stand-in follows none of it.
+			if i < len(ready)-1 && (decided || event.progress.indivisible) {
+				continue
+			}
+			s.sent = *event.progress
 		}
 		if len(edits) > len(s.edits) {
 			s.transaction.decision.noteRedacted()
 		}
-		s.edits = edits
-		s.released += event.size
-		events, pieces = events+1, pieces+event.pieces
+		s.edits, s.released = edits, end
+		goneEvents, gonePieces = i+1, pieces
 	}
-	s.sentEvents += events
-	s.held, reply.pieces = dropFront(s.held, events), dropFront(reply.pieces, pieces)
+	s.sentEvents += goneEvents
+	s.sentEnd = s.sentEnd || decided && refusal == nil
+	s.held, reply.pieces = dropFront(s.held, goneEvents), dropFront(reply.pieces, gonePieces)
 	return refusal
 }

@@ -35,6 +35,8 @@ type Transaction struct {
 	memory  memoryUse
 	// stage is the side of the call that is being checked.
 	stage string
+	// wantsStream is set where the request's body asks for a stream, and a stand-in may have to answer.
+	wantsStream bool
 	// scoredBytes is how much of the reply the verdicts are on, or notScored.
 	scoredBytes int
 	// sectionVerdicts is reused for each section of the request.
@@ -47,6 +49,7 @@ const notScored = -1
 func (t *Transaction) Begin(policy *Policy, route Route, host Host, decision *Decision) {
 	t.policy, t.route, t.host, t.decision = policy, route, host, decision
 	t.stage, t.scoredBytes = traffic.Request, notScored
+	t.wantsStream = false
 	t.reply.begin(policy)
 	t.resetDecoder()
 	decision.begin(policy, route)
