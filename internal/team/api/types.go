@@ -139,6 +139,7 @@ const (
 	Failed    = "failed" // as an upload, and as an export
 	NoExport  = "none"
 	Exported  = "exported"
+	Pending   = "pending" // an export that is under way; no job's own receipt has it
 
 	Embedded = "embedded"
 	Server   = "server"
@@ -193,6 +194,9 @@ type Session struct {
 	Number  int64    `json:"number"`
 	Receipt Receipt  `json:"receipt"`
 	Exports []Export `json:"exports"`
+	// Exporting is set while an attempt is under way. Pending is set too where the verdict waits for it.
+	Exporting bool `json:"exporting,omitempty"`
+	Pending   bool `json:"pending,omitempty"`
 }
 
 // An Export is one attempt. A recovery is one made after the receipt was sealed.

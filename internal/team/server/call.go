@@ -30,6 +30,10 @@ type call struct {
 	query query
 }
 
+func (c call) hasScope(scope string) bool {
+	return scope == "" || slices.Contains(c.key.Scopes, scope) || slices.Contains(c.key.Scopes, api.Admin)
+}
+
 // allows reports whether a key's restriction takes a name. An empty one takes any.
 func allows(restriction []string, name string) bool {
 	return len(restriction) == 0 || slices.Contains(restriction, name)
@@ -46,7 +50,7 @@ func (c call) mayUse(ref string) error {
 
 // filter holds a list or a look-up to what the key may see.
 func (c call) filter() store.Filter {
-	return store.Filter{Key: *c.key, Revision: c.query.revision, Before: int64(c.query.before), Limit: c.query.pageSize()}
+	return store.Filter{Key: *c.key, Revision: c.query.Get("revision"), Before: int64(c.query.before), Limit: c.query.pageSize()}
 }
 
 // body refuses a request that is too large, before any of it is read if it says its size.
@@ -84,10 +88,17 @@ func decodeJSON(source io.Reader, into any) error {
 
 // A query has the parameters of every route. Those that a call leaves out are zero.
 type query struct {
-	file, revision           string
-	fields                   []string
-	from, limit, before      int
-	dryRun, active, unpassed bool
+	url.Values
+	from, limit, before            int
+	dryRun, keep, active, unpassed bool
+}
+
+// optional returns nil for a parameter that is left out, which differs from one that is empty.
+func (q query) optional(name string) *string {
+	if !q.Has(name) {
+		return nil
+	}
+	return new(q.Get(name))
 }
 
 func (q query) pageSize() int { return min(cmp.Or(q.limit, pageSize), maxPageSize) }
@@ -98,9 +109,9 @@ func readQuery(raw string, known []string) (query, error) {
 	if err != nil {
 		return query{}, refuse(http.StatusBadRequest, "cannot read the query: %.200v", err)
 	}
-	q := query{file: values.Get("file"), revision: values.Get("revision"), fields: values["field"]}
+	q := query{Values: values}
 	numbers := map[string]*int{"from": &q.from, "limit": &q.limit, "before": &q.before}
-	flags := map[string]*bool{"dry_run": &q.dryRun, "active": &q.active, "unpassed": &q.unpassed}
+	flags := map[string]*bool{"dry_run": &q.dryRun, "keep": &q.keep, "active": &q.active, "unpassed": &q.unpassed}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		value := values.Get(name)
 		switch {

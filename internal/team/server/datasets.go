@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,7 +24,7 @@ func (s *Server) importDraft(c call) (any, error) {
 	if !api.Name.MatchString(name) {
 		return nil, refuse(http.StatusBadRequest, "a dataset's name starts with a letter or a digit, and has up to 100 letters, digits, dots, hyphens and underscores")
 	}
-	fields, err := readFields(c.query.fields)
+	fields, err := readFields(c.query.Values["field"])
 	if err != nil {
 		return nil, err
 	}
@@ -34,20 +35,21 @@ func (s *Server) importDraft(c call) (any, error) {
 	rows := store.NewText()
 	defer rows.Close()
 	var answer api.Import
-	err = dataset.Read(cmp.Or(c.query.file, "file"), body, fields, func(row dataset.Row) {
+	err = dataset.Read(c.fileName(), body, fields, func(row dataset.Row) {
 		rows.Add(row.Line, row.Archived)
 		if !row.Archived && !row.HasReference {
 			answer.NoReference++
 		}
 	})
 	if err != nil {
+		_, _ = io.Copy(io.Discard, body) // as in listColumns
 		return nil, refuseRows(err)
 	}
 	if c.query.dryRun {
 		answer.Version = api.Version{Dataset: name, Records: rows.Lines, Archived: rows.Flagged, Draft: true}
 		return answer, nil
 	}
-	draft, replaced, err := s.store.Import(c.Context(), name, rows)
+	draft, replaced, err := s.store.Import(c.Context(), name, rows, c.query.keep)
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +58,22 @@ func (s *Server) importDraft(c call) (any, error) {
 		answer.Replaced = &replaced.Version
 	}
 	return answer, nil
+}
+
+func (c call) fileName() string { return cmp.Or(c.query.Get("file"), "file") }
+
+func (s *Server) listColumns(c call) (any, error) {
+	body, err := c.body(dataset.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := dataset.Columns(c.fileName(), body)
+	// A browser shows no answer that comes before it has sent the whole file.
+	_, restErr := io.Copy(io.Discard, body)
+	if err := cmp.Or(err, restErr); err != nil {
+		return nil, refuseRows(err)
+	}
+	return columns, nil
 }
 
 // readFields takes pairs such as input=Question.

@@ -35,6 +35,11 @@ func (s *Server) retryExport(c call) (any, error) {
 	if _, err := s.store.Session(c.Context(), c.filter(), id); err != nil {
 		return nil, err
 	}
+	exporting, err := s.markExporting(id)
+	if err != nil {
+		return nil, err
+	}
+	defer exporting.Close()
 	return answerSession(s.export(c.Context(), id, recoveryWait, true))
 }
 

@@ -17,6 +17,8 @@ func (c call) mayManageKeys() error {
 	return nil
 }
 
+func (s *Server) showKey(c call) (any, error) { return c.key, nil }
+
 func (s *Server) listKeys(c call) (any, error) {
 	if err := c.mayManageKeys(); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/assay/assay/internal/team/api"
 	"github.com/assay/assay/internal/team/store"
@@ -24,29 +25,35 @@ type Server struct {
 	kind string
 	// scoring bounds how many uploads have a dataset in memory.
 	scoring chan struct{}
+	probing sync.Mutex
 	log     func(error)
 }
 
 // A Route is one call of the API. Its handler returns the answer, or nil if it has written one.
 type Route struct {
-	Pattern, Scope string
-	parameters     []string // of the query
-	handle         func(*Server, call) (any, error)
+	Pattern string
+	// Scope is empty where any key will do.
+	Scope      string
+	parameters []string // of the query
+	handle     func(*Server, call) (any, error)
 }
 
 // Routes lists the whole API.
 var Routes = []Route{
 	{"GET /v1/datasets", api.EvalsRead, nil, (*Server).listDatasets},
-	{"PUT /v1/datasets/{dataset}/draft", api.EvalsWrite, []string{"file", "field", "dry_run"}, (*Server).importDraft},
+	{"PUT /v1/datasets/{dataset}/draft", api.EvalsWrite, []string{"file", "field", "dry_run", "keep"}, (*Server).importDraft},
+	{"POST /v1/columns", api.EvalsWrite, []string{"file"}, (*Server).listColumns},
 	{"POST /v1/datasets/{dataset}/versions", api.Admin, nil, (*Server).publish},
 	{"GET /v1/versions/{dataset}", api.EvalsRead, nil, (*Server).showVersion},
 	{"GET /v1/versions/{dataset}/rows", api.EvalsRead, []string{"active", "from", "limit"}, (*Server).listRows},
-	{"GET /v1/runs", api.EvalsRead, listParameters, (*Server).listRuns},
+	{"GET /v1/tests", api.EvalsRead, []string{"limit", "before"}, (*Server).listTests},
+	{"GET /v1/runs", api.EvalsRead, slices.Concat(listParameters, []string{"name", "agent"}), (*Server).listRuns},
 	{"GET /v1/runs/{session}/{test}", api.EvalsRead, []string{"from", "limit", "unpassed"}, (*Server).showRun},
 	{"PUT /v1/sessions/{session}", api.CIWrite, nil, (*Server).upload},
 	{"GET /v1/sessions", api.CIRead, listParameters, (*Server).listSessions},
 	{"GET /v1/sessions/{session}", api.CIRead, nil, (*Server).showSession},
 	{"POST /v1/sessions/{session}/exports", api.Admin, nil, (*Server).retryExport},
+	{"GET /v1/key", "", nil, (*Server).showKey},
 	{"GET /v1/keys", api.Admin, nil, (*Server).listKeys},
 	{"POST /v1/keys", api.Admin, nil, (*Server).createKey},
 	{"DELETE /v1/keys/{key}", api.Admin, nil, (*Server).revokeKey},
@@ -99,7 +106,7 @@ func (s *Server) answer(route Route, c call) (_ any, err error) {
 	if route.Pattern == noRoute.Pattern {
 		return route.handle(s, c)
 	}
-	if !slices.Contains(c.key.Scopes, route.Scope) && !slices.Contains(c.key.Scopes, api.Admin) {
+	if !c.hasScope(route.Scope) {
 		return nil, refuse(http.StatusForbidden, "the key lacks the scope %s", route.Scope)
 	}
 	if err := c.mayUse(c.PathValue("dataset")); err != nil {

@@ -1,24 +1,11 @@
 package server
 
 import (
-	"context"
-	"encoding/json"
-	"net/http"
-	"strconv"
-	"strings"
-
-	"github.com/assay/assay/engine"
-	"github.com/assay/assay/internal/data/cases"
-	"github.com/assay/assay/internal/data/dataset"
-	"github.com/assay/assay/internal/data/suiterows"
 	"github.com/assay/assay/internal/team/api"
 	"github.com/assay/assay/internal/team/store"
 )
 
-// maxPageBytes ends a page of large records early.
-const maxPageBytes = 8 << 20
-
-// shown returns a session as the API gives it. Until its export is confirmed, that counts as failed.
+// shown returns a session that is not being exported. An export that was never confirmed counts as failed.
 func shown(session *store.Session) api.Session {
 	s := session.Session
 	if !session.Sealed {
@@ -36,120 +23,23 @@ func answerSession(session *store.Session, err error) (any, error) {
 
 func (s *Server) listSessions(c call) (any, error) {
 	sessions, err := s.store.Sessions(c.Context(), c.filter())
-	answer := []api.Session{}
-	for i := range sessions {
-		answer = append(answer, shown(&sessions[i]))
-	}
-	return answer, err
-}
-
-func (s *Server) showSession(c call) (any, error) {
-	return answerSession(s.store.Session(c.Context(), c.filter(), c.PathValue("session")))
-}
-
-func (s *Server) listRuns(c call) (any, error) {
-	runs, err := s.store.Runs(c.Context(), c.filter())
-	answer := []api.Run{}
-	for _, run := range runs {
-		answer = append(answer, run.Run)
-	}
-	return answer, err
-}
-
-// A record is a result, with its case if that is in a dataset.
-type record struct {
-	Result json.RawMessage `json:"result"`
-	Case   json.RawMessage `json:"case,omitempty"`
-	// Expected has what each failed check wanted, by its name.
-	Expected map[string]string `json:"expected,omitempty"`
-}
-
-func (s *Server) showRun(c call) (any, error) {
-	test, err := strconv.Atoi(c.PathValue("test"))
-	if err != nil {
-		return nil, refuse(http.StatusNotFound, "there is no such run; a test is named by its place in the session, from 0")
-	}
-	run, err := s.store.Run(c.Context(), c.filter(), c.PathValue("session"), test)
 	if err != nil {
 		return nil, err
 	}
-	records, next, err := s.records(c.Context(), run, c.query.from, c.query.pageSize(), c.query.unpassed)
-	addExpected(records, run.Expected)
-	return struct {
-		api.Run
-		Records []record `json:"records"`
-		Next    int      `json:"next,omitempty"`
-	}{run.Run, records, next}, err
-}
-
-// records returns a page, and where the next starts, or 0.
-func (s *Server) records(ctx context.Context, run *store.Run, from, limit int, onlyUnpassed bool) (records []record, next int, err error) {
-	records = []record{}
-	size := 0
-	err = s.store.Lines(ctx, run.Records, from, onlyUnpassed, func(line store.Line) bool {
-		if len(records) == limit || size > maxPageBytes {
-			next = line.Number
-			return false
-		}
-		records = append(records, record{Result: json.RawMessage(line.Text)})
-		size += len(line.Text)
-		return true
-	})
-	if err != nil || run.Outcome.Version == "" {
-		return records, next, err
-	}
-	return records, next, s.addCases(ctx, records, run.Outcome.Dataset+"@"+run.Outcome.Version)
-}
-
-// addCases gives each record the row of the dataset that it names, if it names one.
-func (s *Server) addCases(ctx context.Context, records []record, ref string) error {
-	version, err := s.store.Version(ctx, ref)
-	if err != nil {
-		return err
-	}
-	for i := range records {
-		var place struct{ Row *int }
-		if err := json.Unmarshal(records[i].Result, &place); err != nil {
-			return err
-		}
-		if place.Row == nil {
-			continue
-		}
-		err := s.store.Lines(ctx, version.Rows, *place.Row, false, func(line store.Line) bool {
-			records[i].Case = json.RawMessage(line.Text)
-			return false
-		})
+	answer := make([]api.Session, len(sessions))
+	for i := range sessions {
+		answer[i], err = s.current(c.Context(), &sessions[i])
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return answer, nil
 }
 
-// addExpected passes over a record that cannot be read, which has no failed check either.
-func addExpected(records []record, byCheck map[string]suiterows.Expected) {
-	var keys []string
-	for _, expected := range byCheck {
-		if expected.Expectation != "" {
-			keys = append(keys, expected.Expectation)
-		}
+func (s *Server) showSession(c call) (any, error) {
+	session, err := s.store.Session(c.Context(), c.filter(), c.PathValue("session"))
+	if err != nil {
+		return nil, err
 	}
-	decoder := dataset.NewDecoder(cases.Needs{Expectations: keys})
-	for i, r := range records {
-		if r.Case == nil {
-			continue
-		}
-		var line engine.Result
-		lineErr := line.Parse(string(r.Result))
-		c, caseErr := decoder.DecodeObject(string(r.Case))
-		if lineErr != nil || caseErr != nil {
-			continue
-		}
-		records[i].Expected = map[string]string{}
-		for _, v := range line.Verdicts {
-			if value := byCheck[v.Check].In(c); v.Status == engine.Fail && value != "" {
-				records[i].Expected[v.Check] = strings.Clone(value)
-			}
-		}
-	}
+	return s.current(c.Context(), session)
 }

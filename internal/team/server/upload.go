@@ -60,6 +60,13 @@ func (s *Server) upload(c call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if needsExport(upload) {
+		exporting, err := s.markExporting(id)
+		if err != nil {
+			return nil, err
+		}
+		defer exporting.Close()
+	}
 	_, err = s.store.Session(c.Context(), store.Filter{}, id)
 	if errors.Is(err, store.ErrNotFound) {
 		err = s.addSession(c, digest, upload, lines)
@@ -77,6 +84,8 @@ func (s *Server) upload(c call) (any, error) {
 	}
 	return answerSession(session, err)
 }
+
+func needsExport(upload api.Upload) bool { return upload.RequireExport || mlflow.IsConfigured() }
 
 func (c call) readUpload(lines *bufio.Scanner) (upload api.Upload, err error) {
 	if !lines.Scan() || len(lines.Bytes()) > maxJSONBytes {
@@ -141,7 +150,7 @@ func (s *Server) addSession(c call, digest string, upload api.Upload, lines *buf
 	}
 	session := &store.Session{
 		Digest: digest, RecordedBy: c.key.ID, RequiresExport: upload.RequireExport, Traces: upload.Traces,
-		Sealed: !upload.RequireExport && !mlflow.IsConfigured(),
+		Sealed: !needsExport(upload),
 	}
 	return s.store.AddSession(ctx, session, runs, func(current map[string]string) api.Receipt {
 		for i := range outcomes {

@@ -108,7 +108,8 @@ func versionByHash(ctx context.Context, q querier, name, prefix string) (*Versio
 
 // Import replaces a dataset's draft, and makes the dataset if it is new. If no version has
 // the rows of the draft that it replaces, it keeps that draft, and returns it too.
-func (s *Store) Import(ctx context.Context, name string, rows *Text) (draft, replaced *Version, err error) {
+// With keep, it refuses to replace such a draft.
+func (s *Store) Import(ctx context.Context, name string, rows *Text, keep bool) (draft, replaced *Version, err error) {
 	err = s.write(ctx, func(tx *sql.Tx) error {
 		old, err := draftOf(ctx, tx, name)
 		if err != nil && !errors.Is(err, ErrNotFound) {
@@ -128,6 +129,9 @@ func (s *Store) Import(ctx context.Context, name string, rows *Text) (draft, rep
 			return err
 		}
 		replaced, err = keepUnpublished(tx, old)
+		if err == nil && replaced != nil && keep {
+			return refuse(ErrConflict, "the dataset %q has a draft that has not been published", name)
+		}
 		return err
 	})
 	return draft, replaced, err

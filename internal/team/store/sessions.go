@@ -36,6 +36,8 @@ type Filter struct {
 	Revision string // a prefix
 	Before   int64  // a number, or 0
 	Limit    int
+	// Name and Agent, unless they are nil, narrow a list of runs to one test's history.
+	Name, Agent *string
 }
 
 func (f Filter) args(more ...any) []any {
@@ -56,8 +58,9 @@ const (
 	selectSessions = `SELECT number, receipt, digest, recorded_by, requires_export, traces, sealed, traces_sent, traces_run,
 		(SELECT json_group_array(json(attempt) ORDER BY number) FROM exports WHERE session = sessions.number)
 		FROM sessions WHERE` + isAgentAndRevision + `AND (` + seesAnyDataset + `OR` + hasOnlyKeysDatasets + `) `
-	selectRuns = `SELECT runs.number, id, test, agent, revision, receipt -> 'created', outcome, records, expected
-		FROM runs JOIN sessions ON session = sessions.number WHERE` + isAgentAndRevision + `AND (` + seesAnyDataset + `OR` + isKeysDataset + `) `
+	fromRuns   = ` FROM runs JOIN sessions ON session = sessions.number WHERE` + isAgentAndRevision + `AND (` + seesAnyDataset + `OR` + isKeysDataset + `) `
+	selectRuns = `SELECT runs.number, id, test, agent, revision, receipt -> 'created', outcome, records, expected` + fromRuns
+	pageOfRuns = `AND (:before = 0 OR runs.number < :before) ORDER BY runs.number DESC LIMIT :limit`
 )
 
 // Sessions lists the newest first.
@@ -88,7 +91,14 @@ func (r *Run) fields() []any {
 
 // Runs lists the newest first.
 func (s *Store) Runs(ctx context.Context, f Filter) ([]Run, error) {
-	return list(ctx, s.db, (*Run).fields, selectRuns+"AND (:before = 0 OR runs.number < :before) ORDER BY runs.number DESC LIMIT :limit", f.args()...)
+	const isOfTest = "AND (:agent IS NULL OR agent = :agent) AND (:name IS NULL OR outcome ->> 'name' = :name) "
+	return list(ctx, s.db, (*Run).fields, selectRuns+isOfTest+pageOfRuns, f.args(sql.Named("name", f.Name), sql.Named("agent", f.Agent))...)
+}
+
+// LatestRuns lists the newest run of each test of each agent, the newest first.
+func (s *Store) LatestRuns(ctx context.Context, f Filter) ([]Run, error) {
+	const isLatest = "AND runs.number IN (SELECT max(runs.number)" + fromRuns + "GROUP BY agent, outcome ->> 'name') "
+	return list(ctx, s.db, (*Run).fields, selectRuns+isLatest+pageOfRuns, f.args()...)
 }
 
 // Run returns one of a session's tests, by its place from 0.

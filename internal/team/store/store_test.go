@@ -68,7 +68,7 @@ func TestAStalledReaderDoesNotHoldTheLog(t *testing.T) {
 	for range 3 {
 		rows.Add([]byte(strings.Repeat("x", chunkBytes)), false)
 	}
-	draft, _, err := s.Import(t.Context(), "big", rows)
+	draft, _, err := s.Import(t.Context(), "big", rows, false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +79,7 @@ func TestAStalledReaderDoesNotHoldTheLog(t *testing.T) {
 		other := NewText()
 		defer other.Close()
 		other.Add([]byte(rand.Text()), false)
-		if _, _, err := s.Import(t.Context(), "big", other); err != nil {
+		if _, _, err := s.Import(t.Context(), "big", other, false); err != nil {
 			t.Fatal(err)
 		}
 		var busy, logged, moved int
@@ -107,7 +107,7 @@ func TestLinesArePagedAcrossChunks(t *testing.T) {
 	for i := range 1000 {
 		rows.Add([]byte(strings.Repeat("x", 2*i)), i%400 == 399)
 	}
-	draft, _, err := s.Import(t.Context(), "a", rows)
+	draft, _, err := s.Import(t.Context(), "a", rows, false)
 	if err != nil {
 		t.Fatal(err)
 	}
