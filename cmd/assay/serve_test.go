@@ -89,28 +89,40 @@ func TestEveryRouteNeedsItsScopeAndHonoursRestrictions(t *testing.T) {
 	otherData, otherAgent := m.key("admin", "--datasets", "other"), m.key("admin", "--agents", "other")
 	for _, route := range server.Routes {
 		holds(t, manual, "`"+route.Pattern+"`")
-		method, path, _ := strings.Cut(strings.NewReplacer("{dataset}", "support", "{session}", receipt.SessionID, "{test}", "0", "{key}", strings.Split(m.key("ci:read"), "_")[1]).Replace(route.Pattern), " ")
-		body := map[string]string{"/v1/keys": `{"scopes": ["ci:read"]}`, "/v1/datasets/support/draft": supportRows}[path]
+		someKey := strings.Split(m.key("ci:read"), "_")[1]
+		names := strings.NewReplacer("{dataset}", "support", "{session}", receipt.SessionID, "{test}", "0", "{case}", "0", "{key}", someKey,
+			"{base_session}", receipt.SessionID, "{base_test}", "0")
+		method, path, _ := strings.Cut(names.Replace(route.Pattern), " ")
+		body := map[string]string{"/v1/keys": `{"scopes": ["ci:read"]}`, "/v1/datasets/support/draft": supportRows, "/v1/columns": supportRows}[path]
 		if strings.HasPrefix(route.Pattern, "PUT /v1/sessions") {
-			path, body = path+"0", uploadOf(`"dataset": "support", "version": "`+receipt.Tests[0].Version+`"`)
+			path += "0"
+			body = uploadOf(`"dataset": "support", "version": "` + receipt.Tests[0].Version + `"`)
 		}
-		for key, want := range map[string]int{"": http.StatusUnauthorized, m.admin + "x": http.StatusUnauthorized, keyWithout[route.Scope]: http.StatusForbidden} {
+		refused := map[string]int{"": http.StatusUnauthorized, m.admin + "x": http.StatusUnauthorized}
+		if route.Scope != "" {
+			refused[keyWithout[route.Scope]] = http.StatusForbidden
+		}
+		for key, want := range refused {
 			if status, answer := m.call(key, method, path, body); status != want {
 				t.Errorf("%s: got %d %s, want %d", route.Pattern, status, answer, want)
 			}
 		}
 		restricted := []string{otherData, otherAgent}
-		if strings.HasPrefix(path, "/v1/datasets") || strings.HasPrefix(path, "/v1/versions") {
-			restricted = restricted[:1] // datasets belong to no agent
+		switch {
+		case path == "/v1/key", path == "/v1/columns":
+			restricted = nil // they give back only what the caller sent
+		case strings.HasPrefix(path, "/v1/datasets"), strings.HasPrefix(path, "/v1/versions"):
+			restricted = []string{otherData} // datasets belong to no agent
 		}
 		for _, key := range restricted {
 			if status, answer := m.call(key, method, path, body); answer != "[]\n" && status != http.StatusForbidden && status != http.StatusNotFound {
 				t.Errorf("%s: a restricted key got %d %s", route.Pattern, status, answer)
 			}
 		}
-		allowed := m.key(route.Scope)
+		scope := cmp.Or(route.Scope, api.CIWrite)
+		allowed := m.key(scope)
 		if !strings.HasPrefix(path, "/v1/keys") {
-			allowed = m.key(route.Scope, "--datasets", "support", "--agents", "bot")
+			allowed = m.key(scope, "--datasets", "support", "--agents", "bot")
 		}
 		if status, answer := m.call(allowed, method, path, body); status != http.StatusOK || answer == "[]\n" {
 			t.Errorf("%s: got %d %s", route.Pattern, status, answer)

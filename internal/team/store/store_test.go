@@ -122,6 +122,17 @@ func TestLinesArePagedAcrossChunks(t *testing.T) {
 			t.Errorf("%+v: got %v, %v", test, got, err)
 		}
 	}
+	var picked []int
+	pick := func(_ int, line string) error {
+		picked = append(picked, len(line)/2)
+		return nil
+	}
+	if want := []int{0, 3, 3, 700, 999}; s.Pick(t.Context(), draft.Rows, want, pick) != nil || !slices.Equal(picked, want) {
+		t.Errorf("picked %v", picked)
+	}
+	if err := s.Pick(t.Context(), draft.Rows, []int{1000}, pick); err == nil {
+		t.Error("a line past the end was picked")
+	}
 	if info := must(os.Stat(filepath.Join(dir, FileName))); info.Mode().Perm()&0o077 != 0 && os.PathSeparator == '/' {
 		t.Errorf("others can read the store: %v", info.Mode())
 	}

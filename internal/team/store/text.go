@@ -166,7 +166,7 @@ func (s *Store) Lines(ctx context.Context, id TextID, from int, onlyFlagged bool
 		}
 		number := first
 		for stored := range bytes.Lines(content) {
-			line := Line{Number: number, Text: text.View(stored[1 : len(stored)-1]), Flagged: stored[0] == flaggedMark}
+			line := Line{Number: number, Text: textOf(stored), Flagged: stored[0] == flaggedMark}
 			wanted := number >= from && (line.Flagged || !onlyFlagged)
 			if wanted && !visit(line) {
 				return nil
@@ -174,11 +174,43 @@ func (s *Store) Lines(ctx context.Context, id TextID, from int, onlyFlagged bool
 			number++
 		}
 		if number <= from || first > from && !onlyFlagged {
-			return fmt.Errorf("line %d of text %d is missing; restore the store from a backup", from, id)
+			return missingLine(id, from)
 		}
 		from = number
 	}
 	return nil
+}
+
+// Pick visits the lines that have these numbers, which are in rising order and may repeat.
+// It reads each chunk once, and gives visit the number's place in the list.
+func (s *Store) Pick(ctx context.Context, id TextID, numbers []int, visit func(place int, line string) error) error {
+	var first int
+	var lines [][]byte
+	for place, number := range numbers {
+		if number >= first+len(lines) {
+			var content []byte
+			var err error
+			first, content, err = s.chunkAt(ctx, id, number, false)
+			if err != nil {
+				return err
+			}
+			lines = slices.AppendSeq(lines[:0], bytes.Lines(content))
+		}
+		if number < first || number >= first+len(lines) {
+			return missingLine(id, number)
+		}
+		if err := visit(place, textOf(lines[number-first])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// textOf leaves out a stored line's mark and its break.
+func textOf(stored []byte) string { return text.View(stored[1 : len(stored)-1]) }
+
+func missingLine(id TextID, number int) error {
+	return fmt.Errorf("line %d of text %d is missing; restore the store from a backup", number, id)
 }
 
 // chunkAt returns the chunk that holds a line. With onlyFlagged, it is the first from there on with a flagged line.
