@@ -96,6 +96,9 @@ func TestExportToARealMLflow(t *testing.T) {
 	holds(t, tracker.readBack(), "2 runs", first.SessionID+" FINISHED failed exported", "suite_yaml/exact_match/pass_rate=[0.5]", "suite_yaml/brief__v1_2__/passed=[2.0]", " exact_match/failed=[1.0]",
 		"2 traces", "question-b wrong brief (v1_2)?=True exact_match=False f1/score=0", "suite_yaml/f1/mean=[0.5]", " f1/stderr=[0.5]")
 
+	writeFile(t, m.dir, "replies.csv", "id,model,output\na,good,1\na,bad,no\n")
+	m.do(1, "run", writeFile(t, m.dir, "variants.yaml", "data: replies.csv\nfields: {variant: model}\nchecks: [{type: is_json}]"), "--mlflow")
+
 	stop()
 	m.answersB(nil)
 	m.ci("passed", `"export_state": "failed"`, suite)
@@ -108,7 +111,7 @@ func TestExportToARealMLflow(t *testing.T) {
 	for range 2 {
 		m.holds(m.do(0, "export", id), "verdict stays error")
 	}
-	holds(t, tracker.readBack(), "3 runs", id+" FINISHED error failed", "4 traces")
+	holds(t, tracker.readBack(), "5 runs", id+" FINISHED error failed", "4 traces", "variants.yaml [good] passed 1.0", "variants.yaml [bad] failed 0.0")
 	session := decode[api.Session](t, m.get("/v1/sessions/"+id))
 	last := session.Exports[len(session.Exports)-1]
 	if !reflect.DeepEqual(session.Receipt, decode[api.Receipt](t, written)) || written != m.result("ci-session.json") || len(m.agent.Calls()) != calls ||
