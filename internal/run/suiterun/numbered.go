@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
 
 	"github.com/assay/assay/internal/engine/suites"
 	"github.com/assay/assay/internal/provider/httpcall"
@@ -26,8 +25,12 @@ func (r *run) numberedIdentity() string {
 	return fmt.Sprintf("%q", []any{target, suite.Fields, fmt.Sprint(r.Limit, suites.Repeats(r.suite.Program))})
 }
 
-// Those journals have only the text of an error.
-var wasUnavailable = regexp.MustCompile(`^target: HTTP (408|429|5\d\d)`)
+// statusOf reads the HTTP status that such a journal wrote at the start of an error, or gives 0.
+// It has no other record of what kind of error it was.
+func statusOf(entry journal.Entry) (status int) {
+	_, _ = fmt.Sscanf(entry.Error, "target: HTTP %d", &status)
+	return status
+}
 
 // convertNumbered moves the entries of such a journal, if the folder has it, to this run's.
 func (r *run) convertNumbered(ctx context.Context, hash []byte) error {
@@ -59,7 +62,7 @@ func (r *run) copyNumbered(ctx context.Context, fromFile, toFile *os.File) error
 			if !found {
 				continue
 			}
-			entry.Unavailable = wasUnavailable.MatchString(entry.Error)
+			entry.Unavailable = httpcall.IsTemporary(statusOf(entry))
 			if err := to.Put(calls.ReplyKey(row.Case, attempt), entry); err != nil {
 				return err
 			}
