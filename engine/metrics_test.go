@@ -60,6 +60,15 @@ func TestStatesOfRunsWithScores(t *testing.T) {
 	}
 }
 
+func TestACutOffReplyGivesAMeasuringCheckNoRate(t *testing.T) {
+	cutOff := referenced("b", "b")
+	cutOff.FinishReason = "length"
+	s := summaryOf(mustParse(t, "checks: [{type: f1, measure: true}]"), referenced("b", "b"), cutOff)
+	if unknown := [2]float64{0, 1}; s.Interval != unknown || s.Checks[0].Interval != unknown || s.Checks[0].Failed != 1 {
+		t.Errorf("got %s", jsonscan.Encode(s))
+	}
+}
+
 func TestGatesThatCannotApplyAreMistakes(t *testing.T) {
 	for suite, says := range map[string]string{
 		"checks: [{type: f1, measure: true}]\ngate: {metrics: {f1.maen: {min: 1}}}":                      `did you mean "f1.mean"`,

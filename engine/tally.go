@@ -215,6 +215,11 @@ func (g *groupTally) summarize(whole *groupTally) Group {
 func (c Counts) total() int { return c.Passed + c.Failed + c.Errors }
 
 func (c Counts) withRates() Counts {
-	c.PassRate, c.Interval = stats.Rate(c.Passed, c.total())
+	decided := c.total()
+	if c.Measured > 0 && c.Passed == 0 {
+		// What only measures cannot pass, so a reply that was cut off is no evidence of a rate.
+		decided = 0
+	}
+	c.PassRate, c.Interval = stats.Rate(c.Passed, decided)
 	return c
 }
