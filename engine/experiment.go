@@ -56,6 +56,8 @@ type User struct {
 type Price struct {
 	Input  *float64 `key:"input" doc:"for a million tokens in"`
 	Output *float64 `key:"output" doc:"for a million tokens out"`
+	// CachedInput is for the tokens in that the provider read from its cache.
+	CachedInput *float64 `key:"cached_input" doc:"for a million tokens in that were read from the provider's cache; default: input"`
 }
 
 func (s *Suite) hasTarget() bool { return s.Target != nil || len(s.Targets) > 0 }
@@ -159,6 +161,7 @@ func (s *Suite) checkMoney(checks []scorers.CheckInfo, problems *problem.List) {
 		}
 		within(price.Input, 0, maxMoney, path+".input", problems)
 		within(price.Output, 0, maxMoney, path+".output", problems)
+		within(price.CachedInput, 0, maxMoney, path+".cached_input", problems)
 	}
 	if s.MaxCost == nil {
 		return

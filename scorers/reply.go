@@ -27,6 +27,8 @@ type Reply struct {
 type Usage struct {
 	InputTokens  int `json:"input_tokens"`
 	OutputTokens int `json:"output_tokens"`
+	// CachedTokens are those of the input that the provider read from its cache.
+	CachedTokens int `json:"cached_tokens,omitempty"`
 }
 
 // A Reading is what a reply's source showed, or failed to show, that its texts do not.

@@ -24,6 +24,10 @@ type Transcript struct {
 type Usage struct {
 	Input  int `json:"input"`
 	Output int `json:"output"`
+	// Cached are those of the input that the provider read from its cache.
+	Cached int `json:"cached,omitempty"`
+	// Apart are tokens in that Input leaves out: Anthropic's does not count what its cache read or wrote.
+	Apart int `json:"apart,omitempty"`
 }
 
 // A Role says who wrote a message.

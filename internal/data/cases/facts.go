@@ -104,10 +104,11 @@ func amount(v value) *float64 {
 
 // tokens prefers the row's own counts to those in a provider's words. It is nil unless the output's is known.
 func tokens(input, output value, counted transcript.Usage) *scorers.Usage {
-	usage := &scorers.Usage{InputTokens: counted.Input, OutputTokens: counted.Output}
+	usage := &scorers.Usage{InputTokens: counted.Input, OutputTokens: counted.Output, CachedTokens: counted.Cached}
 	if n, ok := wholeAmount(input); ok {
 		usage.InputTokens = n
 	}
+	usage.InputTokens += counted.Apart
 	n, ok := wholeAmount(output)
 	switch {
 	case ok:

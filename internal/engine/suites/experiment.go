@@ -31,6 +31,11 @@ func UserModel(u *engine.User) engine.Judge {
 
 // Cost returns what some tokens cost, at a price from a compiled suite.
 func Cost(price engine.Price, usage scorers.Usage) float64 {
-	// The conversions keep each product from being fused with the sum, which only some processors do.
-	return (float64(*price.Input*float64(usage.InputTokens)) + float64(*price.Output*float64(usage.OutputTokens))) / 1e6
+	// The conversion keeps a product from being fused with the sum, which only some processors do.
+	at := func(price *float64, tokens int) float64 { return float64(*price * float64(tokens)) }
+	if price.CachedInput == nil {
+		return (at(price.Input, usage.InputTokens) + at(price.Output, usage.OutputTokens)) / 1e6
+	}
+	cached := min(usage.CachedTokens, usage.InputTokens)
+	return (at(price.Input, usage.InputTokens-cached) + at(price.CachedInput, cached) + at(price.Output, usage.OutputTokens)) / 1e6
 }

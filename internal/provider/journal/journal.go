@@ -43,6 +43,8 @@ type Entry struct {
 	Unavailable  bool `json:"unavailable,omitempty"`
 	InputTokens  int  `json:"input_tokens,omitempty"`
 	OutputTokens int  `json:"output_tokens,omitempty"`
+	// CachedTokens are among the InputTokens.
+	CachedTokens int `json:"cached_tokens,omitempty"`
 	// Cost is the provider's own figure.
 	Cost *float64 `json:"cost,omitempty"`
 	// Unsent is set where the case could not be made into a request.

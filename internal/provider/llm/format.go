@@ -78,12 +78,12 @@ func (m *Model) setMessages(body object, messages []json.RawMessage) {
 }
 
 // readBill adds what a reply's usage says beyond the two counts that every API has.
-func (m *Model) readBill(body string, entry *journal.Entry) {
+func readBill(body string, entry *journal.Entry) {
 	usage := gjson.Get(body, "usage")
-	if m.api == wire.Anthropic {
-		// It counts these apart, where OpenAI's API has them among the input.
-		entry.InputTokens += int(usage.Get("cache_creation_input_tokens").Uint() + usage.Get("cache_read_input_tokens").Uint())
-	}
+	var decoder wire.Decoder
+	counted := decoder.StoredUsage(usage.Raw)
+	entry.InputTokens += counted.Apart
+	entry.CachedTokens = counted.Cached
 	// Some compatible servers bill thinking as output, yet count it only in the total.
 	if entry.InputTokens > 0 {
 		entry.OutputTokens = max(entry.OutputTokens, int(usage.Get("total_tokens").Int())-entry.InputTokens)
@@ -114,7 +114,7 @@ func (m *Model) read(body string) (entry journal.Entry, failed bool) {
 	}
 	entry.InputTokens = event.Usage.Input
 	entry.OutputTokens = event.Usage.Output
-	m.readBill(body, &entry)
+	readBill(body, &entry)
 	// Some compatible servers give no reason for ending. Anthropic always does.
 	if event.Failed || len(choices) > 1 || choice.Finish == "" && m.api == wire.Anthropic {
 		entry.Error = abnormalEnd(m.role, choice.Finish)

@@ -118,12 +118,20 @@ func (d *Decoder) storedUsage(n node) transcript.Usage {
 		}
 		return 0
 	}
-	return transcript.Usage{
+	counted := transcript.Usage{
 		Input: count("input_tokens", "prompt_tokens", "inputTokens", "promptTokenCount", "prompt_token_count"),
 		Output: count("output_tokens", "completion_tokens", "outputTokens", "candidatesTokenCount", "candidates_token_count") +
 			// Other providers count thinking among the output's tokens.
 			count("thoughtsTokenCount", "thoughts_token_count"),
 	}
+	// OpenAI's two APIs and LangChain have it among the details. The other names are Anthropic's, DeepSeek's, the AI SDK's and Gemini's.
+	details := d.first(usage, "prompt_tokens_details", "input_tokens_details", "input_token_details")
+	counted.Cached = max(d.number(details, "cached_tokens", 0), d.number(details, "cache_read", 0),
+		count("cache_read_input_tokens", "prompt_cache_hit_tokens", "cachedInputTokens", "cachedContentTokenCount", "cached_content_token_count", "cached_tokens"))
+	if d.get(usage, "input_tokens") != none {
+		counted.Apart = count("cache_read_input_tokens") + count("cache_creation_input_tokens")
+	}
+	return counted
 }
 
 // StoredUsage reads an object that counts tokens, in any provider's words. What it lacks is 0.

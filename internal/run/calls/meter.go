@@ -31,7 +31,7 @@ func usageOf(entry *journal.Entry) *scorers.Usage {
 	if entry.InputTokens == 0 && entry.OutputTokens == 0 {
 		return nil
 	}
-	return &scorers.Usage{InputTokens: entry.InputTokens, OutputTokens: entry.OutputTokens}
+	return &scorers.Usage{InputTokens: entry.InputTokens, OutputTokens: entry.OutputTokens, CachedTokens: entry.CachedTokens}
 }
 
 // costOf is nil where that is unknown. It goes by today's prices, so correcting one needs no new call.

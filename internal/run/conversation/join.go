@@ -27,7 +27,11 @@ func join(earlier, last scorers.Reply) scorers.Reply {
 	whole.LatencyMS = sum(earlier.LatencyMS, last.LatencyMS)
 	whole.Usage = nil
 	if a, b := earlier.Usage, last.Usage; a != nil && b != nil {
-		whole.Usage = &scorers.Usage{InputTokens: a.InputTokens + b.InputTokens, OutputTokens: a.OutputTokens + b.OutputTokens}
+		whole.Usage = &scorers.Usage{
+			InputTokens:  a.InputTokens + b.InputTokens,
+			OutputTokens: a.OutputTokens + b.OutputTokens,
+			CachedTokens: a.CachedTokens + b.CachedTokens,
+		}
 	}
 	whole.Reading.Blocks = joinBlocks(&earlier, &last, &whole)
 	whole.Reading.InputCalls = slices.Concat(earlier.Reading.InputCalls, last.Reading.InputCalls)

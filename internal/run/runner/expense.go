@@ -29,6 +29,7 @@ func (t *expenseTally) add(reply took) {
 		t.counted++
 		t.usage.InputTokens += reply.usage.InputTokens
 		t.usage.OutputTokens += reply.usage.OutputTokens
+		t.usage.CachedTokens += reply.usage.CachedTokens
 	}
 	if reply.cost != nil {
 		t.priced++
