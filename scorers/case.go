@@ -37,6 +37,8 @@ type Case struct {
 	Reasoning string
 	ToolCalls []ToolCall
 	Other     []string
+	// StepsJSON is the messages that led up to the answer, where the reply was read from a transcript in order to be shown. No check reads it.
+	StepsJSON json.RawMessage
 	// FinishReason is why the model stopped. One such as "length" or "content_filter" fails the case.
 	FinishReason string
 	// Contexts are the passages that were retrieved for the reply.

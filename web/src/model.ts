@@ -191,7 +191,7 @@ export interface Page {
   lacking?: number;
 }
 
-// A run. Summary and what it holds are summary.json; docs/formats.md describes each member.
+// A run. Summary and what it holds are summary.json; see engine/summary.go for each member.
 
 export type State = "passed" | "relaxed" | "measured" | "failed" | "error";
 

@@ -29,16 +29,6 @@ func (d *Decoder) keepName(name string) string {
 	return kept
 }
 
-// InputText returns the last row's input as it was written, for a reader that was not asked for more.
-func (d *Decoder) InputText() string {
-	for i := 0; i < len(d.mapping.identity) && d.isSplit; i++ {
-		if v, _ := d.field(&d.mapping.identity[i]); v.text != "" {
-			return v.text
-		}
-	}
-	return d.input.text
-}
-
 // AppendInput appends the last row's input in a form that is the same however its file spelt it.
 func (d *Decoder) AppendInput(dst []byte) []byte {
 	start := len(dst)

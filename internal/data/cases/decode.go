@@ -27,6 +27,7 @@ type Decoder struct {
 	columns   map[string][]int
 	groups    map[string]string
 	current   scorers.Case
+	steps     string   // the last row's messages before its answer, if it is read whole
 	input     value    // the last row's, where it was in no field of its own
 	reply     rowReply // the last row's
 	listed    rowReply // what the row's own fields, other than its output, say of that
@@ -121,6 +122,9 @@ func (d *Decoder) Decode(row Row) (*scorers.Case, error) {
 	if c.ID == "" {
 		c.ID = strconv.Itoa(row.Number)
 	}
+	if d.mapping.isWhole {
+		d.complete(c)
+	}
 	return c, err
 }
 
@@ -149,6 +153,7 @@ func (d *Decoder) split(row Row) error {
 
 func (d *Decoder) decode(row Row, c *scorers.Case) error {
 	d.input = value{}
+	d.steps = ""
 	d.attempt, d.isAttempt = "", false
 	d.variant = ""
 	splitErr := d.split(row)
@@ -164,7 +169,9 @@ func (d *Decoder) decode(row Row, c *scorers.Case) error {
 		if d.lacks(&d.mapping.fields[i]) {
 			continue
 		}
-		if fields[i], err = d.field(&d.mapping.fields[i]); err != nil {
+		fields[i], err = d.field(&d.mapping.fields[i])
+		// A case that is shown keeps its reply, even if its input is in doubt.
+		if err != nil && !d.mapping.isWhole {
 			return err
 		}
 		if fields[i].kind != absent {
@@ -183,6 +190,9 @@ func (d *Decoder) decode(row Row, c *scorers.Case) error {
 	}
 	if err == nil && needs.Input {
 		err = d.readInput(c, fields[fieldInput], fields[fieldInputs])
+		if d.mapping.isWhole {
+			err = nil // it is shown as it was written
+		}
 	}
 	if err == nil {
 		err = d.readExpectations(c, fields[fieldExpectations])

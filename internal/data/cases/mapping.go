@@ -26,6 +26,10 @@ type Mapping struct {
 	checks       field
 	readsFacts   bool
 	numbersRows  bool
+	// written is the suite's fields.
+	written map[string]string
+	// isWhole is set where cases are read to be shown.
+	isWhole bool
 }
 
 // Needs says what must be read from each row.
@@ -121,7 +125,7 @@ func NewMapping(fields map[string]string, needs Needs) (*Mapping, problem.List) 
 		expectations = append(slices.Clip(expectations), scorers.Reference)
 	}
 	where, problems := fieldmap.New(fields, fieldmap.Wanted{Expectations: expectations, Anywhere: needs.Anywhere, Group: needs.Group})
-	m := &Mapping{needs: needs}
+	m := &Mapping{needs: needs, written: fields}
 	for i, f := range where.Fields {
 		if needs.reads(i) {
 			m.fields[i] = m.field(f)

@@ -117,6 +117,9 @@ func (d *Decoder) findReply(c *scorers.Case, fields *[fieldCount]value, reply *r
 // take makes a transcript the row's reply.
 func (d *Decoder) take(t *transcript.Transcript, answer int, reply *rowReply) error {
 	*reply = rowReply{Reply: replies.Of(t, answer), found: true, saysCalls: true, usage: t.Usage}
+	if d.mapping.isWhole && answer > 0 {
+		d.steps = t.Before(answer)
+	}
 	return d.checkEnding(reply)
 }
 

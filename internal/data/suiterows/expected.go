@@ -21,6 +21,10 @@ type Expected struct {
 	Hidden bool `json:"hidden,omitempty"`
 	// ByCase stands for the rest where cases have checks of their own under this name. It is by their ids.
 	ByCase map[string]Expected `json:"by_case,omitempty"`
+	// Forbids is set where the values are what a reply must not say. They are then Hidden.
+	Forbids bool `json:"-"`
+
+	hiddenValues []string
 }
 
 // ExpectedOf describes each check that reads values, by its name.
@@ -47,13 +51,14 @@ func ExpectedOf(program *engine.Program) map[string]Expected {
 func expectedOf(check engine.Check, outline scorers.CheckInfo) (Expected, bool) {
 	expected, reads := expectedBy(check.Scorer)
 	if check.Negate || outline.Forbidding || outline.Judge && !outline.Embeds {
-		expected = Expected{Expectation: expected.Expectation, Hidden: true}
+		forbids := reads && check.Negate != outline.Forbidding && !outline.Judge
+		expected = Expected{Expectation: expected.Expectation, Hidden: true, Forbids: forbids, hiddenValues: expected.Values}
 	}
 	return expected, reads
 }
 
-// of returns what holds for a case, which may be nil.
-func (e Expected) of(c *engine.Case) Expected {
+// Of returns what holds for a case, which may be nil.
+func (e Expected) Of(c *engine.Case) Expected {
 	if e.ByCase == nil || c == nil {
 		return e
 	}
@@ -83,7 +88,7 @@ func expectedBy(scorer scorers.Scorer) (Expected, bool) {
 
 // LackedBy returns the key of the expectation, if the case is at hand and has no such value.
 func (e Expected) LackedBy(c *engine.Case) string {
-	e = e.of(c)
+	e = e.Of(c)
 	if c == nil || c.Expectations[e.Expectation] != nil {
 		return ""
 	}
@@ -93,7 +98,7 @@ func (e Expected) LackedBy(c *engine.Case) string {
 // In returns the expected value for a case, which may be nil: text as it is, and a list as JSON.
 // It is empty where that is hidden or not known.
 func (e Expected) In(c *engine.Case) string {
-	e = e.of(c)
+	e = e.Of(c)
 	switch {
 	case e.Hidden:
 		return ""
@@ -104,7 +109,42 @@ func (e Expected) In(c *engine.Case) string {
 	case c == nil || e.Expectation == "":
 		return ""
 	}
-	switch value := c.Expectations[e.Expectation].(type) {
+	return AsWritten(c.Expectations[e.Expectation])
+}
+
+// List returns the values for a case, which may be nil, even where they are hidden.
+// A list of texts gives each, and any other value is one.
+func (e Expected) List(c *engine.Case) []string {
+	e = e.Of(c)
+	switch {
+	case e.Values != nil:
+		return e.Values
+	case e.hiddenValues != nil:
+		return e.hiddenValues
+	case c == nil || c.Expectations[e.Expectation] == nil:
+		return nil
+	}
+	value := c.Expectations[e.Expectation]
+	written := AsWritten(value)
+	if _, isText := value.(string); isText || jsonscan.First(written) != '[' {
+		return []string{written}
+	}
+	var texts []string
+	for _, item := range jsonscan.Items(written) {
+		if item[0] != '"' {
+			return []string{written}
+		}
+		texts = append(texts, jsonscan.Text(item))
+	}
+	if texts == nil {
+		return []string{written}
+	}
+	return texts
+}
+
+// AsWritten returns a case's value as its file had it: text as it is, and anything else as JSON.
+func AsWritten(value any) string {
+	switch value := value.(type) {
 	case nil:
 		return ""
 	case string:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/results/pagestyle"
+	"github.com/assay/assay/internal/results/shown"
 )
 
 var (
@@ -62,7 +63,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		groupChecks = s.Checks
 	}
 	return page().Execute(w, map[string]any{
-		"Suite": r.suite, "Summary": s, "Fault": r.Fault, "Verdict": r.verdictLine(), "Rates": rateRows(s),
+		"Suite": r.suite, "Summary": s, "Fault": r.Fault, "Verdict": shown.Headline(&r.Summary), "Rates": rateRows(s),
 		"GroupBy": r.groupTitle(), "Groups": groups, "GroupChecks": groupChecks,
 		"Sheets": r.metricSheets(), "Causes": causes, "OtherErrors": r.otherErrors, "Samples": r.sampler.samples, "Unpassed": r.unpassed,
 		"CSS": template.CSS(pagestyle.CSS + pageCSS), "JS": template.JS(pageJS), "ScriptHash": base64.StdEncoding.EncodeToString(script[:]),

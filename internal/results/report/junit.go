@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/engine/outcomes"
+	"github.com/assay/assay/internal/results/shown"
 	"github.com/assay/assay/scorers"
 )
 
@@ -98,7 +99,7 @@ func (r *Report) testsOfChecks() (tests []junitCase) {
 	// A case whose reply was cut off fails, though every check may have passed.
 	isFailure := func(test junitCase) bool { return test.Failure != nil }
 	if r.Summary.Failed > 0 && !slices.ContainsFunc(tests, isFailure) {
-		tests = append(tests, r.newTest("whole case", engine.Fail, r.verdictLine()))
+		tests = append(tests, r.newTest("whole case", engine.Fail, shown.Headline(&r.Summary)))
 	}
 	return tests
 }
@@ -124,7 +125,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 	// A run with no verdict must not look green, even if no case is to blame.
 	isError := func(test junitCase) bool { return test.Error != nil }
 	if r.Summary.State == engine.StateError && !slices.ContainsFunc(suite.Cases, isError) {
-		detail := r.verdictLine()
+		detail := shown.Headline(&r.Summary)
 		if r.Fault != nil {
 			detail = r.Fault.Error()
 		}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strings"
 	"unicode"
+
+	"github.com/assay/assay/internal/results/shown"
 )
 
 // MaxMarkdownRows keeps within the 1 MiB that GitHub takes from a step.
@@ -31,7 +33,7 @@ func InertMarkdown(s string) string {
 // WriteMarkdown writes the counts, and nothing that comes from a case, not even an id or a group.
 func (r *Report) WriteMarkdown(w io.Writer) error {
 	var out strings.Builder
-	fmt.Fprintf(&out, "### assay: %s\n\n**%s**: %s.\n", InertMarkdown(r.suite), r.Summary.State, r.verdictLine())
+	fmt.Fprintf(&out, "### assay: %s\n\n**%s**: %s.\n", InertMarkdown(r.suite), r.Summary.State, shown.Headline(&r.Summary))
 	rows := rateRows(r.Summary)
 	if len(rows) > 0 {
 		out.WriteString("\n| Check | Passed | Failed | Errors | Pass rate | 95% interval |\n|---|--:|--:|--:|--:|--:|\n")

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/results/shown"
 )
 
 // Inert makes text safe to print on one line: nothing in it can move the cursor,
@@ -66,7 +67,7 @@ func (t Terminal) Write(r *Report) error {
 	t.calls(&out, r.Summary)
 	t.failures(&out, r)
 	t.errors(&out, r)
-	out.WriteString("\n" + t.Verdict(r.Summary.State, r.verdictLine()))
+	out.WriteString("\n" + t.Verdict(r.Summary.State, shown.Headline(&r.Summary)))
 	if r.Folder != "" {
 		fmt.Fprintf(&out, "Results are in %s\n", Inert(r.Folder))
 	}

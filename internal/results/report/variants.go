@@ -120,17 +120,3 @@ func money(amount *float64) string {
 	}
 	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(*amount, 'f', decimals, 64), "0"), ".")
 }
-
-// variantsVerdict explains a run that fails though its cases, taken together, meet the gate.
-func variantsVerdict(s engine.Summary) string {
-	if len(s.Variants) == 0 || s.State == engine.StateMeasured {
-		return ""
-	}
-	passing := 0
-	for _, v := range s.Variants {
-		if v.State == engine.StatePassed || v.State == engine.StateRelaxed {
-			passing++
-		}
-	}
-	return fmt.Sprintf("; %d of %d variants pass the gate", passing, len(s.Variants))
-}

@@ -101,12 +101,9 @@ func (f *fileRows) decode(row cases.Row, own bool) *engine.Case {
 		return c
 	}
 	if f.decoder == nil {
-		f.decoder = f.file.Reader.NewDecoder()
+		f.decoder = f.file.Reader.NewWholeDecoder(false)
 	}
 	c, _ := f.decoder.Decode(row)
-	if c.Input == "" && c.Messages == nil && c.Inputs == nil {
-		c.Input = f.decoder.InputText()
-	}
 	return c
 }
 
