@@ -53,8 +53,8 @@ func TestPaths(t *testing.T) {
 	}
 	before := len(r.upstream.Calls())
 	for _, target := range []string{
-		"/v1/completions", "/v1/models/m:predict", "GET /v1/batches/1", "GET /v1/models/../batches/1", "GET /v1/models/%2e%2e/batches/1",
-		"/v1/completions;/embeddings", "/v1/completions%3F/embeddings", "/v1/completions?a=/embeddings", "/v1/files/../completions",
+		"/v1/edits", "/v1/models/m:predict", "GET /v1/batches/1", "GET /v1/models/../batches/1", "GET /v1/models/%2e%2e/batches/1",
+		"/v1/edits;/embeddings", "/v1/edits%3F/embeddings", "/v1/edits?a=/embeddings", "/v1/files/../edits",
 	} {
 		got := r.call(target, "{}")
 		r.stopped(got, "assay_unguarded")

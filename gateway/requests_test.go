@@ -239,10 +239,10 @@ func TestTheLogSaysWhereACheckFailed(t *testing.T) {
 	lines += r.logged(got)
 	r.holds(r.logged(got), `"model":"m"`, `"stage":"response","check"`, `"stage":"response","place":"reasoning","role":"assistant","kinds":["email"]`)
 
-	got = r.call("/v1/completions?key=SECRET", "{}")
+	got = r.call("/v1/edits?key=SECRET", "{}")
 	lines += r.logged(got) + got.body
-	r.holds(got.body, "the path /v1/completions.")
-	r.holds(r.logged(got), `"path":"/v1/completions"`)
+	r.holds(got.body, "the path /v1/edits.")
+	r.holds(r.logged(got), `"path":"/v1/edits"`)
 	for _, text := range []string{"SECRET", "b.org", "6789"} {
 		if strings.Contains(lines, text) {
 			t.Errorf("%s is in %s", text, lines)

@@ -101,15 +101,18 @@ func (c *call) failure(err error) *transaction.Refusal {
 
 // refuse answers a call whose reply has not begun.
 func (c *call) refuse(response *fasthttp.Response, refusal *transaction.Refusal) {
-	c.refusal, c.entry.Status, c.entry.Streamed = refusal, refusal.Status, false
+	c.refusal, c.entry.Status, c.entry.Streamed = refusal, refusal.StatusFor(c.route.API), false
 	WriteRefusal(response, refusal, c.route.API)
 }
 
 // WriteRefusal makes a refusal the whole of a response.
 func WriteRefusal(response *fasthttp.Response, refusal *transaction.Refusal, api wire.API) {
 	response.Reset()
-	response.SetStatusCode(refusal.Status)
+	response.SetStatusCode(refusal.StatusFor(api))
 	response.Header.SetContentType("application/json")
+	if api.IsBedrock() {
+		response.Header.Set("X-Amzn-Errortype", refusal.AWSErrorType())
+	}
 	if refusal.Outcome == transaction.Overloaded {
 		response.Header.Set(fasthttp.HeaderRetryAfter, retryAfterSeconds)
 	}

@@ -77,6 +77,16 @@ func (d *Decoder) reply(n node) {
 		d.anthropic(n)
 	case Gemini:
 		d.gemini(n)
+	case Converse:
+		d.converse(n)
+	case BedrockClaude:
+		d.bedrockClaude(n)
+	case Completions:
+		d.completions(n)
+	case Conversations:
+		d.conversations(n)
+	case Ollama:
+		d.ollama(n)
 	case Custom:
 		d.custom()
 	}

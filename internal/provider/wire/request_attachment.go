@@ -24,14 +24,20 @@ func (r *requestReader) attachment(n, parent node) (t RequestText, isBase64 bool
 		return RequestText{}, false
 	}
 	encoded, mediaType := jsonscan.Text(written), r.mediaTypeOf(parent)
-	t = RequestText{Start: int(r.tape[n].Start), End: int(r.tape[n].End), Earlier: true, form: asBase64}
+	dataURL := ""
 	if isURL {
 		head, rest, _ := strings.Cut(encoded, ",")
 		if !strings.HasSuffix(head, ";base64") {
 			return RequestText{}, false
 		}
-		t.dataURL, encoded, mediaType = head+",", rest, strings.TrimPrefix(head, "data:")
+		dataURL, encoded, mediaType = head+",", rest, strings.TrimPrefix(head, "data:")
 	}
+	return r.decodeFile(n, dataURL, encoded, mediaType)
+}
+
+// decodeFile is attachment for a value that is meant to be a file: the start of any data URL, and then its base64.
+func (r *requestReader) decodeFile(n node, dataURL, encoded, mediaType string) (t RequestText, isBase64 bool) {
+	t = RequestText{Start: int(r.tape[n].Start), End: int(r.tape[n].End), Earlier: true, form: asBase64, dataURL: dataURL}
 	mediaType, _, _ = strings.Cut(strings.ToLower(mediaType), ";")
 	// Base64 has no space, so a value with one is text under a misleading name.
 	if strings.Contains(encoded, " ") && !isTextType(mediaType) {

@@ -56,14 +56,15 @@ func (r *requestReader) field(n, parent node, section *openSection, rule valueRu
 // ruleBelow leaves out the settings, since forbidding "gpt" or "high" would otherwise stop every call.
 func ruleBelow(key string, above valueRule) valueRule {
 	switch key {
-	case "metadata", "labels":
+	case "metadata", "labels", "requestMetadata":
 		return freeValues
 	case "model", "type", "tool_choice", "function_call", "toolConfig", "tool_config",
 		"reasoning", "reasoning_effort", "effort", "thinking", "thinkingConfig", "thinking_config", "verbosity",
 		"service_tier", "include", "modalities", "responseModalities", "responseMimeType", "response_mime_type", "mimeType", "mime_type",
 		"previous_response_id", "conversation", "container", "cachedContent", "context_management", "truncation",
 		"cache_control", "prompt_cache_options", "prompt_cache_retention", "safetySettings", "safety_settings",
-		"anthropic_version", "anthropic_beta", "encoding_format", "taskType", "provider":
+		"anthropic_version", "anthropic_beta", "encoding_format", "taskType", "provider",
+		"guardrailConfig", "performanceConfig", "serviceTier", "reasoningConfig", "reasoning_config", "keep_alive", "think":
 		return settingValues
 	}
 	return above
@@ -102,12 +103,15 @@ func IsName(s string) bool {
 func isSettingWord(s string) bool { return IsName(s) && !strings.Contains(s, "@") }
 
 // RequestModel returns the model that a request names, if it does. It reads no further than that.
-func RequestModel(document string) string {
+func RequestModel(document string) string { return member(document, "model") }
+
+// member returns the string that an object has under a key, if it has one.
+func member(document, wanted string) string {
 	if jsonscan.First(document) != '{' {
 		return ""
 	}
 	for key, value := range jsonscan.Items(document) {
-		if key == "model" && len(value) >= len(`""`) && value[0] == '"' {
+		if key == wanted && len(value) >= len(`""`) && value[0] == '"' {
 			return jsonscan.Text(value)
 		}
 	}

@@ -70,6 +70,7 @@ func (r *requestReader) request(n node) {
 	}
 	// A message that is added to a thread, or a text for Gemini to embed.
 	r.message(r.get(n, "content"), &openSection{role: RoleUser, key: "content", index: -1})
+	r.ownMembers(n)
 	// The conversation is read last, so that the newest text is its own.
 	for _, key := range []string{"messages", "input", "contents"} {
 		r.messages(r.get(n, key))
@@ -85,6 +86,23 @@ func (r *requestReader) request(n node) {
 		}
 	}
 	r.otherMembers(n)
+}
+
+// ownMembers reads the members that only one API has, or that mean something else in the others.
+func (r *requestReader) ownMembers(request node) {
+	switch r.api {
+	case Converse:
+		r.converseMembers(request)
+		r.innerRequest(r.countedRequest(request))
+	case Completions:
+		r.prompt(request)
+	case Conversations:
+		r.messages(r.get(request, "items"))
+	case Ollama:
+		r.ollamaMembers(request)
+		r.prompt(request)
+	default:
+	}
 }
 
 func (r *requestReader) innerRequest(n node) {
@@ -177,8 +195,14 @@ func (r *requestReader) content(n, parent node, section *openSection, at positio
 	}
 	at.attached = at.attached || key == "source"
 	// Gemini signs any part, and checks only a call's signature.
-	at.signed = at.signed || key == "thinking" || key == "functionCall" && r.get(parent, "thoughtSignature") != none
+	at.signed = at.signed || key == "functionCall" && r.get(parent, "thoughtSignature") != none
+	at.signed = at.signed || key == "thinking" && r.api != Ollama || key == "reasoningText" && r.get(n, "signature") != none
 
+	if encoded, mediaType := r.converseFile(n); r.is(encoded, '"') {
+		file, isBase64 := r.decodeFile(encoded, "", jsonscan.Text(r.raw(encoded)), mediaType)
+		r.addText(section, file, position{words: true, attached: true})
+		r.claimed[encoded] = isBase64
+	}
 	if attachment, isBase64 := r.attachment(n, parent); isBase64 {
 		at.words, at.attached = true, true
 		r.addText(section, attachment, at)
@@ -197,7 +221,8 @@ func (r *requestReader) content(n, parent node, section *openSection, at positio
 
 func isContentKey(key string) bool {
 	switch key {
-	case "", "content", "text", "parts", "output", "outputs", "response", "results", "error", "source", "data":
+	case "", "content", "text", "parts", "output", "outputs", "response", "results", "error", "source", "data",
+		"json", "document", "guardContent", "searchResult", "citationsContent":
 		return true
 	}
 	return false
@@ -217,7 +242,7 @@ func isFreeText(key, role string, at position) bool {
 // isToolResult finds a tool's result inside another message, where most APIs put it.
 func (r *requestReader) isToolResult(n node, role string) bool {
 	switch r.tape[n].Key {
-	case "functionResponse", "function_response", "toolResponse", "tool_response", "codeExecutionResult", "code_execution_result":
+	case "toolResult", "functionResponse", "function_response", "toolResponse", "tool_response", "codeExecutionResult", "code_execution_result":
 		return true
 	case "output", "outputs", "results", "error":
 		// A call that the provider ran is replayed with its result.
@@ -232,7 +257,7 @@ func (r *requestReader) isFreeObject(n node, role string) bool {
 		return false
 	}
 	switch r.tape[n].Key {
-	case "input", "args", "arguments", "response":
+	case "input", "args", "arguments", "response", "json":
 		return true
 	case "content", "output":
 		return role == RoleTool && r.get(n, "type") == none
@@ -244,8 +269,8 @@ func (r *requestReader) isFreeObject(n node, role string) bool {
 func (r *requestReader) isProtocolWord(n node) bool {
 	switch key := r.tape[n].Key; key {
 	case "type", "role", "status", "phase", "detail", "format", "ttl", "mode", "tool_type", "mimeType", "mime_type", "media_type",
-		"id", "call_id", "tool_call_id", "tool_use_id", "file_id", "container_id", "approval_request_id",
-		"signature", "thoughtSignature", "thought_signature", "encrypted_content", "encrypted_index":
+		"id", "call_id", "tool_call_id", "tool_use_id", "toolUseId", "file_id", "container_id", "approval_request_id",
+		"signature", "thoughtSignature", "thought_signature", "encrypted_content", "encrypted_index", "redactedContent":
 		// None of these has a space or an @, so one that does is text under a misleading name.
 		return r.is(n, '"') && !strings.ContainsAny(r.raw(n), " @")
 	}

@@ -42,6 +42,8 @@ func (d *Decoder) completionReaderOf(n node) reader {
 		return d.readResponse
 	case d.isAssistantMessage(d.get(output, "message")):
 		return d.readConverse
+	case d.isGenerated(n):
+		return d.readGenerated
 	case d.isChoice(d.messageBody(d.firstGeneration(n))):
 		return d.readGenerations
 	case d.isAssistantMessage(n):

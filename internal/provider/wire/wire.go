@@ -17,7 +17,12 @@ const (
 	Responses            // OpenAI Responses
 	Anthropic            // Anthropic Messages
 	Gemini
-	Custom // an endpoint whose text is at the paths given to [Decoder.SetPaths]
+	Converse      // Bedrock's own
+	BedrockClaude // Anthropic Messages through Bedrock's InvokeModel, with Bedrock's errors
+	Completions   // OpenAI's legacy Completions
+	Conversations // OpenAI's stored conversations
+	Ollama        // its own chat and generate
+	Custom        // an endpoint whose text is at the paths given to [Decoder.SetPaths]
 )
 
 func (a API) String() string {
@@ -30,9 +35,22 @@ func (a API) String() string {
 		return "anthropic"
 	case Gemini:
 		return "gemini"
+	case Converse:
+		return "converse"
+	case BedrockClaude:
+		return "bedrock_claude"
+	case Completions:
+		return "completions"
+	case Conversations:
+		return "conversations"
+	case Ollama:
+		return "ollama"
 	}
 	return "custom"
 }
+
+// IsBedrock reports whether the API has AWS's errors and event stream.
+func (a API) IsBedrock() bool { return a == Converse || a == BedrockClaude }
 
 // A Kind is what a text is for.
 type Kind uint8
@@ -95,6 +113,8 @@ type Field struct {
 	Fixed bool
 	// Blank, for logprobs, is the JSON that stands for none.
 	Blank string
+	// SpellsReply is set on token numbers that stand for all of the reply, and not for their own event's text.
+	SpellsReply bool
 }
 
 // An Event is what one document says.

@@ -16,6 +16,7 @@ type frame struct {
 	other     string // comments, and fields that have no meaning
 	closes    bool   // it would make the stream look complete
 	failed    bool   // it is named as an error
+	fault     error  // why it cannot be read, if it cannot
 }
 
 // A framer cuts one stream into events. It reads each byte a fixed number of
@@ -26,6 +27,8 @@ type framer interface {
 	next(s string, last bool) frame
 	// filler is what can be sent between frames without meaning anything.
 	filler() string
+	// frameEnd is what a stream's last frame may lack, and must have before another.
+	frameEnd() string
 	// appendEnding ends the stream with events of the gateway's own.
 	appendEnding(dst []byte, events []namedEvent, afterFrames bool) []byte
 	// framesStandAlone reports whether a frame can be sent without those before it.
@@ -127,6 +130,8 @@ func (e *eventFramer) filler() string {
 	return ": assay is checking the reply\n"
 }
 
+func (*eventFramer) frameEnd() string { return "\n\n" }
+
 func (*eventFramer) appendEnding(dst []byte, events []namedEvent, _ bool) []byte {
 	for _, event := range events {
 		if event.name != "" {
@@ -199,6 +204,8 @@ func (a *arrayFramer) findItemEnd(s string) (found bool) {
 }
 
 func (*arrayFramer) filler() string { return "\n" }
+
+func (*arrayFramer) frameEnd() string { return "" }
 
 func (*arrayFramer) appendEnding(dst []byte, events []namedEvent, afterFrames bool) []byte {
 	before := "["

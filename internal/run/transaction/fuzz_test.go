@@ -42,7 +42,7 @@ func FuzzStream(f *testing.F) {
 	f.Fuzz(func(t *testing.T, s string, api uint8) {
 		var decoder wire.Decoder
 		var reply wire.Reply
-		decoder.Reset(wire.API(api % 5))
+		decoder.Reset(wire.API(api % uint8(wire.Custom+1)))
 		events, array := frames(t, &eventFramer{}, s, len(s)), frames(t, &arrayFramer{}, "["+s+"]", len(s)+2)
 		if !slices.Equal(events, frames(t, &eventFramer{}, s, 1)) || !slices.Equal(array, frames(t, &arrayFramer{}, "["+s+"]", 1)) {
 			t.Fatal("the frames depend on the packets")

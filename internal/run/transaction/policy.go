@@ -19,6 +19,8 @@ type Policy struct {
 	MaxBodyBytes int
 	// ReadsRequest is set where a check or the record needs the text of requests.
 	ReadsRequest bool
+	// AWS is set by a carrier, before the policy's first call. Without it, Bedrock's paths are refused.
+	AWS AWSCodec
 
 	routes     []Route
 	allowPaths []string

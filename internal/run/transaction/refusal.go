@@ -88,11 +88,16 @@ func (r *Refusal) object(api wire.API) object {
 	if r.Check != "" {
 		detail["check"] = r.Check
 	}
-	if api == wire.Anthropic && r.Outcome == Blocked {
+	if (api == wire.Anthropic || api == wire.BedrockClaude) && r.Outcome == Blocked {
 		detail["message"] = r.Message + " " + anthropicFilterWords
 	}
-	if api == wire.Anthropic {
+	switch api {
+	case wire.Anthropic:
 		return object{"type": "error", "error": detail}
+	case wire.Converse, wire.BedrockClaude:
+		return object{"message": detail["message"], "assay_code": r.Code, "check": r.Check}
+	case wire.Ollama:
+		return object{"error": r.Message, "code": r.Code, "check": r.Check}
 	}
 	return object{"error": detail}
 }
@@ -107,6 +112,8 @@ func (r *Refusal) events(api wire.API, sequenceNumber int) []namedEvent {
 		return []namedEvent{{"error", r.Body(api)}}
 	case wire.Responses:
 		return r.responsesEvents(sequenceNumber)
+	case wire.Converse, wire.BedrockClaude:
+		return []namedEvent{{r.awsStreamException(), r.Body(api)}}
 	}
 	return []namedEvent{{"", r.Body(api)}}
 }

@@ -29,6 +29,8 @@ type reply struct {
 	guardBytes int
 	hits       hitCounter
 	pauses     pauses
+	// redacted is set once any piece has been.
+	redacted bool
 }
 
 // A piece is one JSON value's part of a text.
@@ -38,9 +40,9 @@ type piece struct {
 	text.Range
 	// start and end are where the value lies in its event.
 	start, end int32
-	// raw, fixed and blank are as in a [wire.Field].
-	raw, fixed bool
-	blank      string
+	// These are as in a [wire.Field].
+	raw, fixed, spellsReply bool
+	blank                   string
 }
 
 func (p piece) isToolCall() bool {
@@ -75,7 +77,7 @@ func (r *reply) reset() {
 	r.Reset()
 	r.pauses.reset()
 	r.checks, r.redacting = nil, nil
-	r.streamed, r.guardBytes, r.hits = false, 0, hitCounter{}
+	r.streamed, r.redacted, r.guardBytes, r.hits = false, false, 0, hitCounter{}
 	r.guards, r.pieces = emptied(r.guards), emptied(r.pieces)
 }
 
@@ -119,6 +121,7 @@ func (r *reply) add(f *wire.Field, offset int) {
 		r.hits.add(r.redacting.Set, f.Text)
 	}
 	p := piece{text: t, Range: at, start: int32(f.Start + offset), end: int32(f.End + offset), raw: f.Raw, fixed: f.Fixed, blank: f.Blank}
+	p.spellsReply = f.SpellsReply
 	r.pieces = append(r.pieces, p)
 }
 
@@ -197,7 +200,7 @@ func (r *reply) appendEdits(edits []edit, pieces []piece, offset int) ([]edit, *
 		if check == "" {
 			continue
 		}
-		changed = true
+		changed, r.redacted = true, true
 		if p.blank != "" {
 			continue
 		}
@@ -209,12 +212,12 @@ func (r *reply) appendEdits(edits []edit, pieces []piece, offset int) ([]edit, *
 		}
 		edits = append(edits, edit{offset + int(p.start), offset + int(p.end), shown})
 	}
-	if !changed {
+	if !r.redacted {
 		return edits, nil
 	}
 	// Log probabilities spell the text again, in tokens and in bytes.
 	for _, p := range pieces {
-		if p.blank != "" {
+		if p.blank != "" && (changed || p.spellsReply) {
 			edits = append(edits, edit{offset + int(p.start), offset + int(p.end), p.blank})
 		}
 	}

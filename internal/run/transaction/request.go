@@ -11,15 +11,21 @@ import (
 // returns the body to send in its place, or nil to send it as it came. The
 // decision may point into body, which must not be written again.
 func (t *Transaction) Request(body []byte) (edited []byte, refusal *Refusal) {
+	if t.route.API == wire.BedrockClaude && !wire.IsClaudeRequest(text.View(body)) {
+		return nil, notClaude
+	}
 	t.decision.beginChecks()
 	t.noteWantsStream(text.View(body))
 	if t.decision.Model == "" {
 		t.decision.setModel(wire.RequestModel(text.View(body)))
 	}
-	if t.policy.ReadsRequest && len(body) > 0 {
-		return t.checkRequest(body)
+	switch {
+	case !t.policy.ReadsRequest || len(body) == 0:
+		return nil, nil
+	case t.route.countsTokens:
+		return t.checkCount(body)
 	}
-	return nil, nil
+	return t.checkRequest(body)
 }
 
 // UnreadableRequest stands for [Transaction.Request] where the body could not be decoded.

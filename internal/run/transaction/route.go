@@ -22,6 +22,10 @@ type Route struct {
 	conversation bool
 	// geminiStream is set where the reply is a stream, whatever its content type.
 	geminiStream bool
+	// awsStream is set where the path asks for AWS's event stream.
+	awsStream bool
+	// countsTokens is set on Bedrock's CountTokens, whose request holds another.
+	countsTokens bool
 
 	// These describe a route of the suite's own.
 	pattern       string
@@ -61,6 +65,8 @@ var textOnlyInRequest = []ending{
 	{"/count_tokens", Route{API: wire.Anthropic, conversation: true}},
 	{"/input_tokens", Route{API: wire.Responses, conversation: true}},
 	{":countTokens", Route{API: wire.Gemini, conversation: true}},
+	{"/api/embed", Route{API: wire.Ollama}},
+	{"/api/embeddings", Route{API: wire.Ollama}},
 	{"/embeddings", Route{API: wire.Chat}},
 	{"/moderations", Route{API: wire.Chat}},
 	{":embedContent", Route{API: wire.Gemini}},
@@ -94,13 +100,13 @@ func (p *Policy) providerRoute(method, path string) Route {
 	has := func(part string) bool { return strings.Contains(path, part) }
 	reads := method == "GET" || method == "HEAD"
 
+	if r, found := p.cloudRoute(method, path); found {
+		return r
+	}
 	i := slices.IndexFunc(textOnlyInRequest, func(e ending) bool { return ends(e.suffix) })
 	if i >= 0 && method == "POST" {
 		r := textOnlyInRequest[i].route
-		r.Treatment = CheckRequest
-		if !p.checksRequest || text.MatchesAny(p.allowPaths, path) {
-			r.Treatment = CheckNothing
-		}
+		r.Treatment = p.requestTreatment(path)
 		return r
 	}
 
@@ -125,7 +131,7 @@ func (p *Policy) providerRoute(method, path string) Route {
 	case text.MatchesAny(p.allowPaths, path):
 		r.Treatment = CheckNothing
 	default:
-		r.Treatment = Refuse
+		return commonNameRoute(method, path)
 	}
 	return r
 }

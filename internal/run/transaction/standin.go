@@ -30,10 +30,16 @@ func standInShapeOf(api wire.API) *standInShape {
 		return &standInShape{whole: chatStandIn, events: chatStandInEvents, follow: followChat}
 	case wire.Responses:
 		return &standInShape{whole: responsesStandIn, events: responsesStandInEvents, follow: followResponses}
-	case wire.Anthropic:
+	case wire.Anthropic, wire.BedrockClaude:
 		return &standInShape{whole: anthropicStandIn, events: anthropicStandInEvents, follow: followAnthropic}
 	case wire.Gemini:
 		return &standInShape{whole: geminiStandIn, events: geminiStandInEvents}
+	case wire.Converse:
+		return &standInShape{whole: converseStandIn, events: converseStandInEvents, follow: followConverse}
+	case wire.Completions:
+		return &standInShape{whole: completionStandIn, events: completionStandInEvents, follow: followChat}
+	case wire.Ollama:
+		return &standInShape{whole: ollamaStandIn, events: ollamaStandInEvents}
 	}
 	return nil
 }
@@ -65,7 +71,9 @@ func (t *Transaction) standInShape() *standInShape {
 // noteWantsStream reads the request only where a stand-in may have to answer it.
 func (t *Transaction) noteWantsStream(body string) {
 	if t.policy.blockReply != "" && jsonscan.Valid(body) {
-		t.wantsStream = member(body, "stream") == "true"
+		asked := member(body, "stream")
+		// Ollama streams unless it is told not to.
+		t.wantsStream = asked == "true" || t.route.API == wire.Ollama && asked != "false"
 	}
 }
 
@@ -99,6 +107,10 @@ func (t *Transaction) StandIn(refusal *Refusal, r StandIn, asEvents bool) *Whole
 // askedFraming returns how the client expects its reply. The framer is nil for one that is whole.
 func (t *Transaction) askedFraming(asEvents bool) (contentType string, _ framer) {
 	switch {
+	case t.route.awsStream:
+		return awsEventStream, t.newAWSFramer()
+	case t.route.API == wire.Ollama && t.wantsStream:
+		return jsonLines, &lineFramer{}
 	case t.route.geminiStream && !asEvents:
 		return "application/json", &arrayFramer{}
 	case t.route.geminiStream || t.wantsStream:

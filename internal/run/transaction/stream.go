@@ -51,12 +51,18 @@ type heldEvent struct {
 
 // OpenStream returns nil if a reply with the status and content type is not a stream.
 func (t *Transaction) OpenStream(status int, contentType string) *Stream {
-	const eventStream = "text/event-stream"
+	is := func(mediaType string) bool {
+		return strings.EqualFold(contentType[:min(len(contentType), len(mediaType))], mediaType)
+	}
 	s := &t.stream
 	switch {
-	case !isSuccess(status):
+	case !isSuccess(status), t.route.API == wire.Conversations:
 		return nil
-	case strings.EqualFold(contentType[:min(len(contentType), len(eventStream))], eventStream):
+	case t.route.API.IsBedrock() && is(awsEventStream):
+		s.framer = t.newAWSFramer()
+	case t.route.API == wire.Ollama && is(jsonLines):
+		s.framer = &lineFramer{}
+	case is("text/event-stream"):
 		s.events = eventFramer{noComments: t.route.geminiStream}
 		s.framer = &s.events
 	case t.route.geminiStream:
@@ -155,6 +161,9 @@ func (s *Stream) output(refusal *Refusal) ([]byte, *Refusal) {
 		return released, refusal
 	}
 	s.edits = nil
+	if binary, isBinary := s.framer.(*awsFramer); isBinary {
+		edits = binary.rewrap(text.View(released), edits)
+	}
 	if overloaded := s.transaction.reserve(editedSize(released, edits)); overloaded != nil {
 		return nil, overloaded
 	}
@@ -164,8 +173,8 @@ func (s *Stream) output(refusal *Refusal) ([]byte, *Refusal) {
 // Ending returns the events that tell the client of a refusal: the stand-in's, or else an error's.
 func (s *Stream) Ending(refusal *Refusal, standIn StandIn) []byte {
 	var ending []byte
-	if s.lacksBlankLine && s.HeldBytes() == 0 && s.framer.framesStandAlone() {
-		ending = []byte("\n\n")
+	if s.lacksBlankLine && s.HeldBytes() == 0 {
+		ending = []byte(s.framer.frameEnd())
 	}
 	events := s.standInEvents(refusal, standIn)
 	if events == nil {

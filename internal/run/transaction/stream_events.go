@@ -23,7 +23,7 @@ func (s *Stream) advance(last bool) *Refusal {
 			break
 		}
 		data := strings.TrimSpace(f.data)
-		if last && data != "" && data != done && !jsonscan.Valid(data) {
+		if last && (f.fault != nil || data != "" && data != done && !jsonscan.Valid(data)) {
 			return cutOff
 		}
 		s.framed += f.size
@@ -82,6 +82,9 @@ func (s *Stream) read(f frame, data string) (*wire.Event, *Refusal) {
 	t, reply := s.transaction, &s.transaction.reply
 	if refusal := t.reserveToRead(data); refusal != nil {
 		return nil, refusal
+	}
+	if f.fault != nil {
+		return noEvent, t.UnreadableButSendable(f.fault)
 	}
 	reply.addUnparsed(f.other)
 	event, err := noEvent, error(nil)

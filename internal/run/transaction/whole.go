@@ -93,6 +93,8 @@ func (t *Transaction) readWhole(body string, failed bool) (string, error) {
 		return "", err
 	case !event.Known && !failed:
 		return "", errUnknownShape
+	case t.route.API == wire.Conversations && !failed:
+		return traffic.Partial, nil // a history is not one answer
 	case slices.ContainsFunc(t.reply.pieces, piece.isAnswer):
 		return traffic.Complete, nil
 	case failed || event.Failed:
