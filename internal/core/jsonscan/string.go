@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay/assay/internal/core/text"
+	"github.com/assay/assay/internal/core/vector"
 )
 
 // special takes eight bytes at once, and is non-zero if any is a quote, a backslash or a
@@ -122,10 +123,18 @@ func stringFault(s string, i int) Fault {
 	return rawControl
 }
 
+// isLong reports whether a string goes on from i for long enough to be worth a kernel's start. Most keys do not.
+func isLong(s string, i int) bool {
+	return vector.Enabled() && i+vector.Block <= len(s) && special(text.Word(s, i))|special(text.Word(s, i+8)) == 0
+}
+
 // stringEnd returns the offset after the string whose opening quote is s[i].
 func stringEnd(s string, i int) (int, Fault) {
 	i++
 	for {
+		if isLong(s, i) {
+			i += vector.SkipString(s[i:])
+		}
 		i = PlainEnd(s, i)
 		if i < len(s) && s[i] == '"' {
 			return i + 1, ""
@@ -146,6 +155,14 @@ func appendDecoded(dst []byte, s string, i int) ([]byte, int) {
 	dst = slices.Grow(dst, len(s)-i)
 	dst = dst[:cap(dst)]
 	for i < len(s) {
+		if isLong(s, i) {
+			read, written := vector.DecodeString(dst[n:], s[i:])
+			i += read
+			n += written
+			if i == len(s) {
+				break
+			}
+		}
 		if i+8 <= len(s) {
 			w := text.Word(s, i)
 			binary.LittleEndian.PutUint64(dst[n:], w)
@@ -240,10 +257,13 @@ func Reescape(s string, ranges []text.Range) {
 
 // AppendString appends s as a JSON string. Bytes that are not UTF-8 become U+FFFD.
 func AppendString(dst []byte, s string) []byte {
-	if !utf8.ValidString(s) {
+	dst = append(dst, '"')
+	if isPlainASCII(s) {
+		return append(append(dst, s...), '"')
+	}
+	if !text.ValidUTF8(s) {
 		s = strings.ToValidUTF8(s, "\ufffd")
 	}
-	dst = append(dst, '"')
 	for {
 		end := PlainEnd(s, 0)
 		dst = append(dst, s[:end]...)
@@ -265,6 +285,21 @@ func AppendString(dst []byte, s string) []byte {
 		}
 		s = s[end+1:]
 	}
+}
+
+// isPlainASCII is true of most names and reasons, which then need no other pass.
+func isPlainASCII(s string) bool {
+	if len(s) < 8 {
+		return false
+	}
+	// The last word may overlap the one before it.
+	w := text.Word(s, len(s)-8)
+	found := w&text.Highs | special(w)
+	for i := 0; i+8 < len(s) && found == 0; i += 8 {
+		w = text.Word(s, i)
+		found = w&text.Highs | special(w)
+	}
+	return found == 0
 }
 
 // Encode returns a value as JSON on one line, with < and & left as they are, or

@@ -4,9 +4,9 @@ package literal
 import (
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/assay/assay/internal/core/text"
+	"github.com/assay/assay/internal/core/vector"
 )
 
 // A Set is a list of non-empty values to look for. It is safe for concurrent use.
@@ -16,7 +16,7 @@ type Set struct {
 }
 
 // Compile prepares values for searching many texts.
-func Compile(values []string) *Set { return keepsAll.Compile(values) }
+func Compile(values []string) *Set { return &Set{values: values, automaton: build(values, keepsAll)} }
 
 // For prepares values for searching one text of the given size, where building
 // an automaton may cost more than it saves.
@@ -70,7 +70,7 @@ func (set *Set) Find(s string, found *Found) {
 		return
 	}
 	for i, value := range set.values {
-		if strings.Contains(s, value) {
+		if Index(s, value) >= 0 {
 			found.Add(i)
 		}
 	}
@@ -79,5 +79,22 @@ func (set *Set) Find(s string, found *Found) {
 // Ranges returns where values occur in s, in order, with overlapping occurrences
 // joined. It stops at limit ranges.
 func Ranges(values []string, s string, limit int) []text.Range {
+	if len(values) == 1 && len(values[0]) <= vector.Block {
+		return rangesOfOne(values[0], s, limit)
+	}
 	return build(values, keepsAll).ranges(s, limit)
+}
+
+// rangesOfOne needs no automaton. The value must be short, since each of its overlapping occurrences is compared whole.
+func rangesOfOne(value, s string, limit int) []text.Range {
+	var ranges []text.Range
+	for from := 0; len(ranges) <= limit; from++ {
+		skipped := Index(s[from:], value)
+		if skipped < 0 {
+			return ranges
+		}
+		from += skipped
+		ranges = text.AppendRange(ranges, text.Range{Start: from, End: from + len(value)})
+	}
+	return ranges[:limit]
 }

@@ -1,9 +1,13 @@
 package literal
 
+import "github.com/assay/assay/internal/core/vector"
+
 // A Squeezer drops some bytes from a text, and makes one space of each run of some others.
 type Squeezer struct {
 	kinds   [256]byteKind
 	becomes [256]byte
+
+	dropped, spaces *vector.ASCIISet
 }
 
 type byteKind uint8
@@ -15,9 +19,9 @@ const (
 	space
 )
 
-// NewSqueezer takes the bytes to drop, and those that count as a space.
+// NewSqueezer takes the ASCII bytes to drop, and those that count as a space.
 func NewSqueezer(drop, spaces string) *Squeezer {
-	q := &Squeezer{}
+	q := &Squeezer{dropped: vector.NewASCIISet(drop), spaces: vector.NewASCIISet(spaces)}
 	for c := range q.becomes {
 		q.becomes[c] = byte(c)
 	}
@@ -32,21 +36,15 @@ func NewSqueezer(drop, spaces string) *Squeezer {
 
 // Squeeze rewrites s in place, and returns its new size.
 func (q *Squeezer) Squeeze(s []byte) int {
-	var size, afterSpace int
+	read, size, afterSpace := vector.Squeeze(s, q.dropped, q.spaces)
 	// A branch here would be mispredicted at each word.
-	for _, c := range s {
+	for _, c := range s[read:] {
 		isDropped, isSpace := int(q.kinds[c]&dropped), int(q.kinds[c]/space)
 		s[size] = q.becomes[c]
 		size += 1 - (isDropped | isSpace&afterSpace)
 		afterSpace = isSpace | isDropped&afterSpace
 	}
 	return size
-}
-
-// Compile prepares values that have been squeezed. The set finds them in what a
-// text would be once squeezed, at no cost for squeezing it.
-func (q *Squeezer) Compile(values []string) *Set {
-	return &Set{values: values, automaton: build(values, q)}
 }
 
 // keepsAll is for a text that is searched as it is.

@@ -105,6 +105,16 @@ func (s *charSet) complement() *charSet {
 	return sortedSet(ranges)
 }
 
+func (s *charSet) beyondASCII() *charSet {
+	var ranges []rune
+	for bounds := range slices.Chunk(s.ranges, 2) {
+		if bounds[1] >= utf8.RuneSelf {
+			ranges = append(ranges, max(bounds[0], utf8.RuneSelf), bounds[1])
+		}
+	}
+	return sortedSet(ranges)
+}
+
 // caseless adds the other cases of the set's letters, going no higher than the given rune.
 func (s *charSet) caseless(highest rune) *charSet {
 	bounds, pairs := slices.Clone(s.ranges), caseVariants()

@@ -2,11 +2,13 @@ package pattern
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/assay/assay/internal/core/text"
+	"github.com/assay/assay/internal/core/vector"
 )
 
 // maxDFABytes caps a DFA's cache. A full cache is emptied and the walk goes on,
@@ -34,7 +36,12 @@ type dfa struct {
 	busy uint32
 	// canStart, if set, has the bytes that a match after offset 0 can begin with, which are rare enough to look for.
 	canStart *[256]bool
-	pages    [0x10000 >> 6]*[64]uint32 // the classes of non-ASCII runes met so far
+	// skipper takes the place of canStart where there are vector kernels, once enough text has been walked to repay planSkipper.
+	skipper     *skipper
+	planSkipper func() *skipper
+	walked      int
+	backward    *dfa
+	pages       [0x10000 >> 6]*[64]uint32 // the classes of non-ASCII runes met so far
 
 	table []uint32
 	keys  []string // for each row: the kind of the last character, then the live instructions
@@ -88,6 +95,9 @@ func (d *dfa) seek(s string, from int) (window text.Range, found bool) {
 		return text.Range{Start: from, End: from + 1}, true
 	}
 	state, window := d.walk(d.idleAt(s, from), body, from)
+	if vector.Enabled() && d.planSkipper != nil {
+		d.countWalked(window.End - from)
+	}
 	if finalNewline && state >= firstState {
 		state, window.End = d.step(state, classFinalNewline), len(s)+1
 	}
@@ -95,6 +105,16 @@ func (d *dfa) seek(s string, from int) (window text.Range, found bool) {
 		state, window.End = d.step(state, classEnd), len(s)+1
 	}
 	return window, state == stateMatched
+}
+
+// planAfterBytes takes about as long to walk as a skipper takes to plan.
+const planAfterBytes = 64 << 10
+
+func (d *dfa) countWalked(bytes int) {
+	d.walked += bytes
+	if d.walked >= planAfterBytes {
+		d.skipper, d.planSkipper = d.planSkipper(), nil
+	}
 }
 
 // idleAt returns the state at an offset where no match is under way.
@@ -117,15 +137,21 @@ func (d *dfa) idleAt(s string, i int) uint32 {
 func (d *dfa) walk(state uint32, s string, i int) (uint32, text.Range) {
 	// As locals these stay in registers.
 	table, ascii := d.table, &d.alphabet.ascii
-	busy, canStart := d.busy, d.canStart
+	busy := d.busy
 	idle := i
+	// Skipping is not tried before skipFrom, which falls further behind each time that it gains little.
+	skipFrom, patience := max(i, 1), 0
 	for i < len(s) {
-		if canStart != nil && state < busy && i > 0 && !canStart[s[i]] {
-			i = skipTo(canStart, s, i)
-			if i == len(s) {
-				return d.idleAt(s, i), text.Range{Start: i, End: i}
+		if state < busy && i >= skipFrom {
+			start, until := d.skip(s, i)
+			patience = min(2*patience+1, maxPatience)
+			if start-i > minWorthSkipping {
+				patience = 0
 			}
-			state = d.idleAt(s, i)
+			i, state, skipFrom = start, d.idleAt(s, start), max(until, start+patience)
+			if i == len(s) {
+				return state, text.Range{Start: i, End: i}
+			}
 		}
 		if state < busy {
 			idle = i
@@ -150,6 +176,23 @@ func (d *dfa) walk(state uint32, s string, i int) (uint32, text.Range) {
 		state = next
 	}
 	return state, text.Range{Start: idle, End: i}
+}
+
+const (
+	minWorthSkipping = 8
+	maxPatience      = 256
+)
+
+// skip returns the first offset from i on at which a match could begin, and how far to walk before asking again.
+func (d *dfa) skip(s string, i int) (start, until int) {
+	switch {
+	case vector.Enabled() && d.skipper != nil:
+		return d.skipper.next(s, i)
+	case d.canStart != nil:
+		start = skipTo(d.canStart, s, i)
+		return start, start + 1
+	}
+	return i, math.MaxInt
 }
 
 // skipTo returns the offset of the first wanted byte from i on. It is several times

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 
 	"github.com/assay/assay/internal/core/text"
+	"github.com/assay/assay/internal/core/vector"
 )
 
 // The budget of a pattern that is not regular.
@@ -64,6 +65,7 @@ type Pattern struct {
 	// relaxed accepts all that exact does, and no more if the pattern is regular.
 	relaxed   func() (*program, *alphabet)
 	streaming func() (*program, *openings)
+	skipper   func() *skipper
 	dfas      sync.Pool
 	read      atomic.Int64 // counts up to warmBytes
 }
@@ -83,7 +85,7 @@ func newPattern(root *node, groups int) (*Pattern, error) {
 	if root.size() > maxInstructions {
 		return nil, &SyntaxError{Problem: "the pattern is too large", Hint: "lower its {n,m} counts, or split it"}
 	}
-	return &Pattern{
+	p := &Pattern{
 		root:    root,
 		exact:   compile(root, forBacktracker),
 		regular: !root.has(opLook, opAtomic, opBackref, opCondition),
@@ -96,7 +98,11 @@ func newPattern(root *node, groups int) (*Pattern, error) {
 			streaming := compile(root, forStream)
 			return streaming, newOpenings(streaming)
 		}),
-	}, nil
+	}
+	if vector.Enabled() && !p.exact.anchored {
+		p.skipper = sync.OnceValue(func() *skipper { return newSkipper(root) })
+	}
+	return p, nil
 }
 
 // Required works out strings of which the case-folded text of any match holds at
@@ -140,7 +146,7 @@ func (p *Pattern) Each(s string, yield func(Match) bool) error {
 	}
 	d := p.dfa()
 	defer p.dfas.Put(d)
-	window, found := d.seek(s, 0)
+	window, found := d.seek(s, d.earliestStart(s))
 	if !found {
 		return nil
 	}
@@ -151,14 +157,20 @@ func (p *Pattern) Each(s string, yield func(Match) bool) error {
 }
 
 func (p *Pattern) dfa() *dfa {
-	d, _ := p.dfas.Get().(*dfa)
-	if d == nil {
-		d = newDFA(p.relaxed())
-		starts := &p.exact.canStart
-		startsRarely := !slices.Contains(starts['a':'z'+1], true) && !starts[' ']
-		if p.regular && !p.exact.anchored && startsRarely {
-			d.canStart = starts
-		}
+	if d, ok := p.dfas.Get().(*dfa); ok {
+		return d
+	}
+	d := newDFA(p.relaxed())
+	d.planSkipper = p.skipper
+	if !p.regular || p.exact.anchored {
+		return d
+	}
+	starts := &p.exact.canStart
+	if !slices.Contains(starts['a':'z'+1], true) && !starts[' '] {
+		d.canStart = starts
+	}
+	if backward := backwardProgram(p.root); backward != nil {
+		d.backward = newDFA(backward, newAlphabet(backward))
 	}
 	return d
 }
@@ -166,7 +178,7 @@ func (p *Pattern) dfa() *dfa {
 func (p *Pattern) possible(s string) bool {
 	d := p.dfa()
 	defer p.dfas.Put(d)
-	_, found := d.seek(s, 0)
+	_, found := d.seek(s, d.earliestStart(s))
 	return found
 }
 

@@ -90,16 +90,17 @@ func TestTextAgreesWithItsFilter(t *testing.T) {
 	}
 }
 
-func TestEverySpellingOfACharacterHasOneSkeleton(t *testing.T) {
-	skeleton := func(s string) string { return string(AppendSkeleton(nil, s+"padding.")) }
+func TestEverySpellingOfACharacterHasOneKey(t *testing.T) {
+	key := func(s string) string { return Key(s + "padding.") }
 	for r := range rune(0x30000) {
 		if !utf8.ValidRune(r) {
 			continue
 		}
 		s := string(r)
-		want := string(appendRuneSkeleton(nil, r)) + "padding."
+		skeleton := appendRuneSkeleton(nil, r)
+		want := string(skeleton[:Squeezer.Squeeze(skeleton)]) + "padding."
 		for _, spelling := range []string{s, text.Fold(s), Respell(Plain, s)} {
-			if got := skeleton(spelling); got != want {
+			if got := key(spelling); got != want {
 				t.Fatalf("%+q as %+q: got %+q, want %+q", s, spelling, got, want)
 			}
 		}

@@ -23,7 +23,7 @@ func (k *Keys) add(keys []string) keyRun {
 }
 
 // An Index finds all the keys in one pass. It is safe for concurrent use.
-type Index struct{ keys *literal.Set }
+type Index struct{ keys *literal.Keys }
 
 // Index prepares the keys that have been gathered.
 func (k Keys) Index() *Index { return &Index{reading.Squeezer.Compile(k)} }
@@ -80,7 +80,7 @@ func (t *Text) ownKey() string {
 func (t *Text) keysIn(index *Index) literal.Found {
 	if !t.has.keysFound {
 		t.skeleton = reading.AppendSkeleton(t.skeleton[:0], t.written)
-		index.keys.Find(text.View(t.skeleton), &t.keysFound)
+		index.keys.Find(t.skeleton, &t.keysFound)
 		t.has.keysFound = true
 	}
 	return t.keysFound

@@ -2,7 +2,6 @@ package search
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/assay/assay/internal/core/literal"
@@ -139,8 +138,7 @@ func (f *Finder) settleVerbatim(t *Text) {
 		return
 	}
 	f.candidates = slices.DeleteFunc(f.candidates, func(i int) bool {
-		_, after, found := strings.Cut(t.written, f.values.list[i])
-		if found && !reading.OpensWithAccent(after) {
+		if holdsUnaccented(t.written, f.values.list[i]) {
 			f.Seen.Add(i)
 		}
 		return f.Seen.Has(i)
@@ -179,11 +177,13 @@ func (f *Finder) readWritten(t *Text, limit int) []text.Range {
 
 // needsReading reports whether a find as written may be a false pass, as cafe is in a decomposed café.
 func (f *Finder) needsReading(value, searched string) bool {
-	if f.values.manner.Sight != Certain || !reading.Respells(value) {
-		return false
-	}
-	_, after, _ := strings.Cut(searched, value)
-	return reading.OpensWithAccent(after)
+	return f.values.manner.Sight == Certain && reading.Respells(value) && !holdsUnaccented(searched, value)
+}
+
+// holdsUnaccented reports whether s holds a value, with no accent after its first occurrence.
+func holdsUnaccented(s, value string) bool {
+	at := literal.Index(s, value)
+	return at >= 0 && !reading.OpensWithAccent(s[at+len(value):])
 }
 
 func (f *Finder) prepareSought() {

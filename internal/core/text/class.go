@@ -2,7 +2,6 @@ package text
 
 import (
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -48,12 +47,32 @@ func Digit(r rune) int {
 }
 
 // Strip is Python's str.strip.
-func Strip(s string) string { return strings.TrimFunc(s, IsSpace) }
+func Strip(s string) string {
+	kept := Stripped(s)
+	return s[kept.Start:kept.End]
+}
 
 // Stripped returns the range of s that [Strip] keeps.
 func Stripped(s string) Range {
-	end := len(strings.TrimRightFunc(s, IsSpace))
-	return Range{end - len(strings.TrimLeftFunc(s[:end], IsSpace)), end}
+	start, end := 0, len(s)
+	for end > 0 {
+		r, size := rune(s[end-1]), 1
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeLastRuneInString(s[:end])
+		}
+		if !IsSpace(r) {
+			break
+		}
+		end -= size
+	}
+	for start < end {
+		r, size := utf8.DecodeRuneInString(s[start:])
+		if !IsSpace(r) {
+			break
+		}
+		start += size
+	}
+	return Range{start, end}
 }
 
 // RuneEnd returns the offset after the rune that starts at s[i].

@@ -1,5 +1,11 @@
 package text
 
+import (
+	"unsafe"
+
+	"github.com/assay/assay/internal/core/vector"
+)
+
 // The states of UTF-8's automaton, each the offset of its six bits in a row.
 const (
 	utf8Bad = 6 * iota
@@ -34,6 +40,9 @@ var utf8Rows = func() (rows [256]uint64) {
 // ValidUTF8 is utf8.ValidString with no branch for each character, which is most
 // of that function's time on text that mixes scripts.
 func ValidUTF8(s string) bool {
+	if vector.Enabled() {
+		return vector.ValidUTF8(unsafe.Slice(unsafe.StringData(s), len(s)))
+	}
 	state := uint64(utf8Start)
 	for ; len(s) >= 16; s = s[16:] {
 		if (Word(s, 0)|Word(s, 8))&Highs == 0 {

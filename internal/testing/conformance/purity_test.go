@@ -26,7 +26,8 @@ func TestTheEngineIsPure(t *testing.T) {
 		if strings.HasPrefix(line, module+"internal/data/") {
 			t.Errorf("the engine links %s, which is for reading files", fields[0])
 		}
-		if fields[1] != "0" {
+		// Its kernels are fuzzed against the portable code.
+		if fields[1] != "0" && fields[0] != module+"internal/core/vector" {
 			t.Errorf("%s has files for some platforms only", fields[0])
 		}
 		for _, imported := range fields[2:] {
