@@ -1,4 +1,4 @@
-// Package browser drives a real Chromium, for tests and benchmarks.
+// Package browser drives a real Chromium, and a real Firefox, for tests and benchmarks.
 package browser
 
 import (
@@ -11,7 +11,6 @@ import (
 	"time"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -106,7 +105,7 @@ func (p *Page) Eval(expression string) string {
 	p.t.Helper()
 	ctx, cancel := context.WithTimeout(p.Context, patience)
 	defer cancel()
-	value, err := chromedp.Run(ctx, chromedp.Evaluate[string]("(async () => String(await ("+expression+")))()", chromedp.EvalAwaitPromise))
+	value, err := chromedp.Run(ctx, chromedp.Evaluate[string](asString(expression), chromedp.EvalAwaitPromise))
 	p.check(err)
 	return value
 }
@@ -114,19 +113,43 @@ func (p *Page) Eval(expression string) string {
 // Text returns the text of what a CSS selector finds.
 func (p *Page) Text(selector string) string {
 	p.t.Helper()
-	return p.Eval("document.querySelector(" + jsonscan.Encode(selector) + ")?.textContent ?? ''")
+	return p.Eval(textOf(selector))
 }
 
 // Await waits until what a CSS selector finds holds some text.
 func (p *Page) Await(selector, text string) {
 	p.t.Helper()
-	holds := "document.querySelector(" + jsonscan.Encode(selector) + ")?.textContent.includes(" + jsonscan.Encode(text) + ")"
-	for deadline := time.Now().Add(patience / 4); p.Eval(holds) != "true"; time.Sleep(10 * time.Millisecond) {
+	p.Until(holds(selector, text), textOf(selector))
+}
+
+// Until waits until an expression is true. If it never is, the test stops and shows the value of another.
+func (p *Page) Until(expression, shown string) {
+	p.t.Helper()
+	if !becomesTrue(p.Eval, expression) {
+		p.Screenshots("failure-" + filepath.Base(p.t.Name()))
+		p.t.Fatalf("never true: %s\n%s is %.1000q", expression, shown, p.Eval(shown))
+	}
+}
+
+func asString(expression string) string {
+	return "(async () => String(await (" + expression + ")))()"
+}
+
+func textOf(selector string) string {
+	return "document.querySelector(" + jsonscan.Encode(selector) + ")?.textContent ?? ''"
+}
+
+func holds(selector, text string) string {
+	return "document.querySelector(" + jsonscan.Encode(selector) + ")?.textContent.includes(" + jsonscan.Encode(text) + ")"
+}
+
+func becomesTrue(eval func(string) string, expression string) bool {
+	for deadline := time.Now().Add(patience / 4); eval(expression) != "true"; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			p.Screenshots("failure-" + filepath.Base(p.t.Name()))
-			p.t.Fatalf("%s never held %q; it holds %.1000q", selector, text, p.Text(selector))
+			return false
 		}
 	}
+	return true
 }
 
 // Drop drags a file from the desktop onto the page.
@@ -173,10 +196,7 @@ func (p *Page) Screenshots(name string) {
 		suffix, scheme string
 		width, height  int64
 	}{{"-narrow", "light", 390, 1800}, {"-dark", "dark", 1360, 850}, {"", "light", 1360, 850}} {
-		_, err := chromedp.Call(p.Context, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: shot.scheme}},
-		})
-		p.check(err)
+		p.setScheme(shot.scheme)
 		p.Do(chromedp.EmulateViewport(shot.width, shot.height), chromedp.Sleep(200*time.Millisecond))
 		image, err := chromedp.Run(p.Context, chromedp.CaptureScreenshot())
 		p.check(err)

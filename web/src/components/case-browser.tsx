@@ -163,13 +163,13 @@ export function LoadedCase({ source, caseKey, check, title, actions, controls }:
   const { value, error, loading } = useLoaded((signal) => source.case(caseKey, signal), [source, caseKey]);
   if (!value) {
     return (
-      <>
+      <div class="case">
         <div class="heading">
-          <h2 class="grow">{title}</h2>
+          <b class="grow">{title}</b>
           {controls}
         </div>
         <Empty>{loading ? "Loading…" : <Inline value={error ?? "That case is not here."} limit={2000} />}</Empty>
-      </>
+      </div>
     );
   }
   const all = (
