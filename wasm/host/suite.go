@@ -48,7 +48,7 @@ type Suite struct {
 
 // Compile checks a suite. Its error for a bad one is [engine.Problems].
 func (e *Engine) Compile(ctx context.Context, source Source) (*Suite, error) {
-	s := &Suite{engine: e, source: []byte(jsonscan.Encode(abi.Source(source)))}
+	s := &Suite{engine: e, source: []byte(jsonscan.Encode(abi.Source{Source: source.Source, Name: source.Name, Files: source.Files, Gateway: source.Gateway}))}
 	w := e.acquire()
 	defer w.Unlock()
 	if _, err := s.handleIn(ctx, w); err != nil {

@@ -29,8 +29,6 @@
  * @typedef {{ name?: string, files?: Record<string, string>, gateway?: boolean }} CompileOptions
  */
 
-/** @typedef {"compile" | "score" | "score_members" | "questions" | "finish" | "read" | "open_file" | "open_stream" | "feed" | "end" | "summary" | "free"} Operation */
-
 const ABI_VERSION = 1;
 const MAX_INPUT_BYTES = 128 << 20;
 const PIECE_BYTES = 1 << 18;
@@ -165,7 +163,7 @@ class Instance {
 
   /**
    * Runs an operation on what is in the input buffer. The output is valid until the next call.
-   * @param {Operation} operation
+   * @param {string} operation
    * @param {number} handle
    * @param {number} size
    */
@@ -178,7 +176,7 @@ class Instance {
   }
 
   /**
-   * @param {Operation} operation
+   * @param {string} operation
    * @param {number} handle
    * @param {string | Uint8Array} [input]
    */
@@ -225,6 +223,18 @@ export class Assay {
    */
   compile(source, options = {}) {
     return new Suite(this.#instance, parse(this.#instance.call("compile", 0, JSON.stringify({ ...options, source }))));
+  }
+
+  /**
+   * Runs one of the ABI's operations, named without "assay_". It throws an `AssayError` if that fails.
+   * @param {string} operation
+   * @param {number} handle
+   * @param {string | Uint8Array} [input]
+   * @returns {{ handle: number, output: string }} The caller must free a handle that is not 0.
+   */
+  call(operation, handle, input) {
+    const output = decoder.decode(this.#instance.call(operation, handle, input));
+    return { handle: this.#instance.status, output };
   }
 }
 

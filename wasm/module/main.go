@@ -64,3 +64,15 @@ func summary(handle int32, size uint32) int32 { return instance.Call(abi.Summary
 
 //go:wasmexport assay_free
 func free(handle int32, size uint32) int32 { return instance.Call(abi.Free, handle, size) }
+
+//go:wasmexport assay_recall
+func recall(handle int32, size uint32) int32 { return instance.Call(abi.Recall, handle, size) }
+
+//go:wasmexport assay_asked
+func asked(handle int32, size uint32) int32 { return instance.Call(abi.Asked, handle, size) }
+
+//go:wasmexport assay_show
+func show(handle int32, size uint32) int32 { return instance.Call(abi.Show, handle, size) }
+
+//go:wasmexport assay_replay
+func replay(handle int32, size uint32) int32 { return instance.Call(abi.Replay, handle, size) }

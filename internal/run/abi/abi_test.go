@@ -15,7 +15,7 @@ func call(in *Instance, operation Operation, handle int32, input string) (int32,
 
 // FuzzOperations takes each byte of the plan as an operation and a handle, and each line of the input in turn.
 func FuzzOperations(f *testing.F) {
-	operations := []Operation{Compile, Score, ScoreMembers, Questions, Finish, Read, OpenFile, OpenStream, Feed, End, Summary, Free}
+	operations := []Operation{Compile, Score, ScoreMembers, Questions, Finish, Read, OpenFile, OpenStream, Feed, End, Summary, Free, Recall, Asked, Show, Replay}
 	f.Add([]byte{0x11, 0x12, 0x13, 0x14, 0x15}, `{"output": "a@b.co"}|`+"\x06\x00\x00\x00\x01\x00\x00\x00\x01\x00\x00\x00output1"+`|{}|{"a":{"text":"x"}}{"output":1}|{"output":""}`)
 	f.Add([]byte{0x16, 0x28, 0x28, 0x29, 0x2a, 0x28, 0x2b, 0x2b}, "{\"convert\":true}|output,b\n1,|\"[\"\"a\"\"]\"\n")
 	f.Add([]byte{0x17, 0x28, 0x28, 0x29, 0x29, 0x1b, 0x00}, "|see a@b\xc3|\xa9.co x|{}|||{\"source\":\"checks: [{type: is_json}]\"}")

@@ -30,6 +30,7 @@ type FileOptions struct {
 type file struct {
 	FileOptions
 	program *engine.Program
+	step    runner.Step
 	in      *Instance
 	summary engine.Summary
 
@@ -44,7 +45,7 @@ type file struct {
 }
 
 func (s *suite) openFile(in *Instance, input string) (int32, error) {
-	f := &file{program: s.program, in: in}
+	f := &file{program: s.program, step: s.step(), in: in}
 	if err := decodeStrictly([]byte(cmp.Or(input, "{}")), &f.FileOptions); err != nil {
 		return 0, fmt.Errorf(`the input must be as in {"name": "cases.csv"}: %w`, err)
 	}
@@ -92,7 +93,7 @@ func (f *file) readAll() error {
 
 func (f *file) grade(reader *cases.Reader) (rows int, err error) {
 	config := runner.Config{
-		Step:     runner.Step{Program: f.program},
+		Step:     f.step,
 		Tally:    f.program.NewTally(),
 		Attempts: runner.AttemptsOf(f.program),
 	}

@@ -24,6 +24,22 @@ type Source struct {
 	// Files holds the text of each file that the suite names.
 	Files   map[string]string `json:"files,omitempty"`
 	Gateway bool              `json:"gateway,omitempty"`
+	// Converted is the playground's, for rows that have been taken out of their files.
+	Converted *Converted `json:"converted,omitempty"`
+}
+
+// Converted says that rows come as JSON Lines, whatever the suite says of its files.
+type Converted struct {
+	// JoinedFields have their usual names, since the rows hold the replies from the suite's outputs.
+	JoinedFields []string `json:"joined_fields"`
+}
+
+func (c *Converted) amend(suite *engine.Suite) error {
+	suite.Read.Rows = ""
+	for _, name := range c.JoinedFields {
+		delete(suite.Fields, name)
+	}
+	return nil
 }
 
 type description struct {
@@ -44,6 +60,9 @@ type checkDescription struct {
 
 type suite struct {
 	program *engine.Program
+	source  Source
+	// book is nil until the suite is given answers to recall.
+	book *answerBook
 	// policy is nil unless the suite was compiled for the gateway.
 	policy  *transaction.Policy
 	fields  map[string]string
@@ -68,22 +87,34 @@ func Compile(in *Instance, _ int32, input []byte) (int32, error) {
 	if err := decodeStrictly(input, &source); err != nil {
 		return 0, fmt.Errorf(`the input must be as in {"source": "checks: …"}: %w`, err)
 	}
-	program, err := engine.Parse(cmp.Or(source.Name, "suite.yaml"), []byte(source.Source), engine.Options{Gateway: source.Gateway, ReadFile: source.readFile})
+	program, err := source.compile()
 	if err != nil {
 		return 0, err
 	}
-	return in.Adopt(program, source.Gateway)
+	return in.adopt(program, source)
+}
+
+func (s Source) compile() (*engine.Program, error) {
+	options := engine.Options{Gateway: s.Gateway, ReadFile: s.readFile}
+	if s.Converted != nil {
+		options.Amend = s.Converted.amend
+	}
+	return engine.Parse(cmp.Or(s.Name, "suite.yaml"), []byte(s.Source), options)
 }
 
 // Adopt is [Compile] for a program that the caller has compiled, which many instances may share.
 func (in *Instance) Adopt(program *engine.Program, forGateway bool) (int32, error) {
-	s := &suite{program: program}
-	if forGateway {
+	return in.adopt(program, Source{Gateway: forGateway})
+}
+
+func (in *Instance) adopt(program *engine.Program, source Source) (int32, error) {
+	s := &suite{program: program, source: source}
+	if source.Gateway {
 		s.policy = transaction.NewPolicy(program)
 	} else {
 		s.fields = program.Suite().Fields
 	}
-	s.decoder = s.newDecoder(suiterows.Needs(program, false))
+	s.decoder = s.mapping(suiterows.Needs(program, false)).NewDecoder()
 	d := description{Expectations: append([]string{}, program.Set().Needs().Expectations...)}
 	expected := suiterows.ExpectedOf(program)
 	for _, check := range program.Set().Checks() {
@@ -104,9 +135,9 @@ func (s Source) readFile(path string) ([]byte, error) {
 	return []byte(content), nil
 }
 
-func (s *suite) newDecoder(needs cases.Needs) *cases.Decoder {
+func (s *suite) mapping(needs cases.Needs) *cases.Mapping {
 	mapping, _ := cases.NewMapping(s.fields, needs) // the engine has checked them
-	return mapping.NewDecoder()
+	return mapping
 }
 
 // onSuite makes an operation of a method.
@@ -131,6 +162,18 @@ var (
 	OpenStream   = onSuite((*suite).openStream)
 )
 
+// The playground's operations. They are no part of the published ABI.
+var (
+	// Recall gives a suite answers by their questions' keys. It grades with those from then on.
+	Recall = onSuite((*suite).recall)
+	// Asked lists the questions that grading has met since then.
+	Asked = onSuite((*suite).listAsked)
+	// Show gives each line of JSON Lines as a whole case, graded alone.
+	Show = onSuite((*suite).show)
+	// Replay gives what the gateway would do with a case.
+	Replay = onSuite((*suite).replay)
+)
+
 func (s *suite) score(in *Instance, row string) (int32, error) {
 	c, err := s.decoder.DecodeObject(row)
 	return s.grade(in, c, err, nil)
@@ -138,7 +181,7 @@ func (s *suite) score(in *Instance, row string) (int32, error) {
 
 // grade never fails: a case that cannot be read has a result line like any other.
 func (s *suite) grade(in *Instance, c *engine.Case, unreadable error, answers engine.Answers) (int32, error) {
-	step := runner.Step{Program: s.program}
+	step := s.step()
 	s.row = runner.Row{Case: c, Err: unreadable, Answers: answers}
 	step.Grade(&s.row, &s.result)
 	s.result.Attempt, _ = s.decoder.Attempt()
@@ -191,10 +234,15 @@ func (s *suite) finish(in *Instance, input string) (int32, error) {
 	return s.grade(in, c, err, answers)
 }
 
-func (s *suite) read(in *Instance, row string) (int32, error) {
+// newInputDecoder also reads what the model was given, whether or not a check needs that.
+func (s *suite) newInputDecoder() *cases.Decoder {
 	needs := suiterows.Needs(s.program, false)
 	needs.Input = true
-	c, err := s.newDecoder(needs).DecodeObject(row)
+	return s.mapping(needs).NewDecoder()
+}
+
+func (s *suite) read(in *Instance, row string) (int32, error) {
+	c, err := s.newInputDecoder().DecodeObject(row)
 	in.Output = c.AppendJSON(in.Output)
 	return 0, err
 }
