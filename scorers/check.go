@@ -37,7 +37,7 @@ type Check struct {
 	// The rest is for live traffic. Grading a file honours Stage and Roles too.
 	Stage  string   `key:"stage" words:"request response both" doc:"request, response (the default) or both"`
 	Roles  []string `key:"roles" words:"user tool system developer assistant" doc:"whose messages the request stage reads, besides user and tool: system, assistant"`
-	Action string   `key:"action" words:"block redact observe" doc:"what the gateway does on a failure: block (the default), redact or observe"`
+	Action string   `key:"action" words:"block redact mask observe" doc:"what the gateway does on a failure: block (the default), redact, mask or observe"`
 	Sample *float64 `key:"sample" doc:"the share of calls to observe, above 0 and up to 1"`
 }
 

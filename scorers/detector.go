@@ -75,6 +75,9 @@ func detectorGrader(kinds []string, patterns []*search.Pattern) grader {
 			for i, pattern := range patterns {
 				matches := in.blameMatches(p, pattern, v)
 				err = cmp.Or(err, matches.Err)
+				for v.spanKinds != nil && len(*v.spanKinds) < len(v.Spans) {
+					*v.spanKinds = append(*v.spanKinds, kinds[i])
+				}
 				if matches.Found && !slices.Contains(found, kinds[i]) {
 					found = append(found, kinds[i])
 				}

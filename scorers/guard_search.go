@@ -94,12 +94,22 @@ func (g *growingSearch) searchWhole(s string, offset int) {
 	defer g.set.release(space)
 	space.alwaysRead = everyScope
 	for _, check := range g.checks {
-		v := Verdict{Check: check.Name, everySpan: check.Action == traffic.Redact}
+		v := Verdict{Check: check.Name, everySpan: traffic.Hides(check.Action)}
+		var kinds []string
+		if check.Action == traffic.Mask {
+			v.spanKinds = &kinds
+		}
 		check.grade(subject{space, check, &space.output}, &v)
-		v.tidySpans()
+		if kinds == nil {
+			v.tidySpans()
+		}
 		g.hits = slices.Grow(g.hits, len(v.Spans))
-		for _, span := range v.Spans {
-			g.hits = append(g.hits, check.hit(text.Range{Start: span.Start, End: span.End}.Shifted(offset)))
+		for i, span := range v.Spans {
+			hit := check.hit(text.Range{Start: span.Start, End: span.End}.Shifted(offset))
+			if kinds != nil {
+				hit.Kind = kinds[i]
+			}
+			g.hits = append(g.hits, hit)
 		}
 		// A failure whose spans could not all be found cannot be redacted.
 		if v.Status == Error || v.Status == Fail && (v.lostSpans || len(v.Spans) == 0) {
@@ -109,5 +119,5 @@ func (g *growingSearch) searchWhole(s string, offset int) {
 }
 
 func (c *check) hit(at text.Range) redaction.Hit {
-	return redaction.Hit{Check: c.Name, Redacts: c.Action == traffic.Redact, Range: at}
+	return redaction.Hit{Check: c.Name, Redacts: traffic.Hides(c.Action), Range: at}
 }

@@ -44,8 +44,14 @@ func (s *compiledSet) unscored(reuse []Verdict) []Verdict {
 func (s *compiledSet) score(stage string, places []int, c *Case, answers Answers, verdicts []Verdict) {
 	w := s.workspace(c, answers)
 	defer s.release(w)
+	asRestored := w
 	if stage == traffic.Response {
 		w.findAnswer()
+		if restored := c.restored(); restored != nil {
+			asRestored = s.workspace(restored, answers)
+			defer s.release(asRestored)
+			asRestored.findAnswer()
+		}
 	}
 	for _, i := range places {
 		check := s.checks[i]
@@ -62,6 +68,8 @@ func (s *compiledSet) score(stage string, places []int, c *Case, answers Answers
 		case check == nil:
 		case stage == traffic.Request:
 			check.scoreRequest(w, v)
+		case asRestored != w && check.readsRestored():
+			check.scoreResponse(asRestored, v)
 		default:
 			check.scoreResponse(w, v)
 		}

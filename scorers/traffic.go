@@ -18,6 +18,9 @@ type Call struct {
 	// UnreadRequest and UnreadReply say why that side could not be read. Its checks are then errors.
 	UnreadRequest string `json:"unread_request,omitempty"`
 	UnreadReply   string `json:"unread_reply,omitempty"`
+	// Restored is set where the reply has placeholders that the gateway replaced. Forbidding
+	// checks and judges read the reply as the model wrote it, and other checks read this.
+	Restored *Restored `json:"restored,omitempty"`
 }
 
 // appendTexts adds the request's other texts to its messages. The call may be nil.
@@ -45,9 +48,19 @@ func (b *builder) compileLive(c Check, used bool) {
 	b.Stage = cmp.Or(c.Stage, traffic.Response)
 	b.Action = cmp.Or(c.Action, traffic.Block)
 	b.Sample = *cmp.Or(c.Sample, new(1.0))
+	if b.Action == traffic.Mask {
+		b.Stage = cmp.Or(c.Stage, traffic.Both)
+	}
 	b.oneOf("stage", b.Stage, traffic.Request, traffic.Response, traffic.Both)
-	b.oneOf("action", b.Action, traffic.Block, traffic.Redact, traffic.Observe)
+	b.oneOf("action", b.Action, traffic.Block, traffic.Redact, traffic.Mask, traffic.Observe)
 	b.Roles = []string{"user", "tool"}
+	if b.Action == traffic.Mask {
+		// Values that were put back in a reply return in the history.
+		b.Roles = append(b.Roles, "system", "assistant")
+	}
+	if b.Action == traffic.Mask && b.Stage == traffic.Response {
+		b.report("stage", problem.Conflict, "a mask hides what is in the request", "remove stage, or use action: redact for replies alone")
+	}
 	for i, role := range c.Roles {
 		b.oneOf(problem.Join("roles", i), role, "user", "tool", "system", "developer", "assistant")
 		if role == "developer" {
@@ -81,8 +94,8 @@ func (b *builder) compileLive(c Check, used bool) {
 		b.report("", problem.Conflict, b.notLive, onlyRunHint)
 	case b.perCase:
 		b.report("", problem.Conflict, "the check needs an expectation from each case, and live traffic has none", "give it values of its own, or "+onlyRunHint)
-	case b.Action == traffic.Redact && (!b.Streams || b.target.MayBeEmpty()):
-		b.report("action", problem.Conflict, "the check cannot say which text to redact: that takes a forbidding check with no negate or extract, whose matches are never empty",
+	case traffic.Hides(b.Action) && (!b.Streams || b.target.MayBeEmpty()):
+		b.report("action", problem.Conflict, "the check cannot say which text to "+b.Action+": that takes a forbidding check with no negate or extract, whose matches are never empty",
 			"use action: block or observe, or "+onlyRunHint)
 	}
 }

@@ -73,6 +73,8 @@ type Verdict struct {
 
 	everySpan bool // lifts the limit on spans
 	lostSpans bool // a search for them could not finish
+	// spanKinds, where it is not nil, gets a detector's kind for each span.
+	spanKinds *[]string
 }
 
 const maxSpans = 100

@@ -13,6 +13,8 @@ import (
 // A Hit is a range of bytes that a check forbids.
 type Hit struct {
 	Check string
+	// Kind is a detector's word for what it found. It is set only for a check that masks.
+	Kind string
 	// Redacts is set where the check hides what it finds, and lets the text go on.
 	Redacts bool
 	text.Range

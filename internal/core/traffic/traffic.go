@@ -17,8 +17,12 @@ const (
 const (
 	Block   = "block"
 	Redact  = "redact"
+	Mask    = "mask"
 	Observe = "observe"
 )
+
+// Hides reports whether an action takes out what a check finds, and lets the rest go on.
+func Hides(action string) bool { return action == Redact || action == Mask }
 
 // How a live or recorded call ended decides which checks apply to it.
 const (

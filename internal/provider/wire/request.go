@@ -75,6 +75,8 @@ type RequestText struct {
 	Earlier bool
 
 	form form
+	// key is that of the member which holds it, where it is a string or a tool's own object.
+	key string
 	// dataURL is what stands before the base64 of an attachment.
 	dataURL string
 }

@@ -196,7 +196,9 @@ func (r *requestReader) content(n, parent node, section *openSection, at positio
 	at.attached = at.attached || key == "source"
 	// Gemini signs any part, and checks only a call's signature.
 	at.signed = at.signed || key == "functionCall" && r.get(parent, "thoughtSignature") != none
-	at.signed = at.signed || key == "thinking" && r.api != Ollama || key == "reasoningText" && r.get(n, "signature") != none
+	at.signed = at.signed || key == "thinking" && r.api != Ollama
+	// Bedrock's reasoning, and that of gateways which pass Claude's on, has its signature beside its text.
+	at.signed = at.signed || key == "text" && section.role == RoleAssistant && len(r.raw(r.get(parent, "signature"))) > len(`""`)
 
 	if encoded, mediaType := r.converseFile(n); r.is(encoded, '"') {
 		file, isBase64 := r.decodeFile(encoded, "", jsonscan.Text(r.raw(encoded)), mediaType)
@@ -278,7 +280,7 @@ func (r *requestReader) isProtocolWord(n node) bool {
 }
 
 func (r *requestReader) textAt(n node) RequestText {
-	t := RequestText{Text: jsonscan.Text(r.raw(n)), Start: int(r.tape[n].Start), End: int(r.tape[n].End)}
+	t := RequestText{Text: jsonscan.Text(r.raw(n)), Start: int(r.tape[n].Start), End: int(r.tape[n].End), key: r.tape[n].Key}
 	if !r.is(n, '"') {
 		t.form = asObject
 	}

@@ -17,6 +17,7 @@ func Holds(c *scorers.CheckInfo) bool {
 type checkGroup struct {
 	*scorers.Set
 	checks []scorers.CheckInfo
+	stage  string
 	// places are where their verdicts are.
 	places []int
 	// none has no checks, so it scores every verdict as skipped.
@@ -25,7 +26,7 @@ type checkGroup struct {
 
 // newCheckGroup takes the checks that pick accepts; with nil, all of the stage's.
 func newCheckGroup(from *scorers.Set, stage string, pick func(scorers.CheckInfo) bool) *checkGroup {
-	g := &checkGroup{Set: from.Select(stage, pick)}
+	g := &checkGroup{Set: from.Select(stage, pick), stage: stage}
 	g.checks = g.Checks()
 	g.none = g.Select(stage, func(scorers.CheckInfo) bool { return false })
 	for _, check := range g.checks {
@@ -47,8 +48,11 @@ func (g *checkGroup) unscored(reuse []engine.Verdict) []engine.Verdict {
 // enforce returns the verdict that stops the call, a failure before an error, and whether any asks for a redaction.
 func (g *checkGroup) enforce(verdicts []engine.Verdict) (redacts bool, stop *engine.Verdict) {
 	for i, place := range g.places {
-		switch v := &verdicts[place]; {
-		case v.Status == engine.Fail && g.checks[i].Action == traffic.Redact:
+		v, action := &verdicts[place], actionAt(g.stage, g.checks[i])
+		switch {
+		case v.Status == engine.Fail && action == traffic.Mask:
+			// The request is masked as a whole, once its sections have been mended.
+		case v.Status == engine.Fail && action == traffic.Redact:
 			redacts = true
 		case v.Status == engine.Fail:
 			return false, v

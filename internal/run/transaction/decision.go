@@ -17,7 +17,9 @@ type Outcome string
 // The outcomes.
 const (
 	Forwarded Outcome = "forwarded"
-	Redacted  Outcome = "redacted"
+	// Masked is for a call whose request went on with placeholders, and that was not otherwise changed.
+	Masked   Outcome = "masked"
+	Redacted Outcome = "redacted"
 	// Withheld is for a call that went on without some earlier text. It may have been redacted too.
 	Withheld       Outcome = "withheld"
 	Blocked        Outcome = "blocked"
@@ -156,8 +158,12 @@ func (d *Decision) Choices() []Choice {
 	}
 	choices := make([]Choice, len(d.choices))
 	for i, c := range d.choices {
+		own := call
+		if c.Call != nil {
+			own.Restored = c.Call.Restored
+		}
 		choices[i] = Choice{Index: c.index, Case: c.Case}
-		choices[i].Messages, choices[i].Call = messages, &call
+		choices[i].Messages, choices[i].Call = messages, &own
 	}
 	return choices
 }
@@ -180,8 +186,14 @@ func asCase(m scorers.Message) *engine.Case {
 	return c
 }
 
-func (d *Decision) noteRedacted() {
+func (d *Decision) noteMasked() {
 	if d.Outcome == Forwarded {
+		d.Outcome = Masked
+	}
+}
+
+func (d *Decision) noteRedacted() {
+	if d.Outcome == Forwarded || d.Outcome == Masked {
 		d.Outcome = Redacted
 	}
 }

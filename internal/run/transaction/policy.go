@@ -50,6 +50,8 @@ type stage struct {
 	plain, judged *checkGroup
 	// forbidding and redacting are some of plain.
 	forbidding, redacting *checkGroup
+	// masking are those of plain that put placeholders in a request. In a reply they redact.
+	masking *checkGroup
 }
 
 func (s stage) enforces() bool { return !isEmpty(s.plain) || !isEmpty(s.judged) }
@@ -88,13 +90,22 @@ func NewPolicy(program *engine.Program) *Policy {
 
 func isPlain(c scorers.CheckInfo) bool { return c.Action != traffic.Observe && !c.Judge }
 
+// actionAt has a mask redact what the model itself writes, since no placeholder could stand for that.
+func actionAt(side string, c scorers.CheckInfo) string {
+	if c.Action == traffic.Mask && side == traffic.Response {
+		return traffic.Redact
+	}
+	return c.Action
+}
+
 func newStage(program *engine.Program, side string) stage {
 	return stage{
 		all:        newCheckGroup(program.Set(), side, nil),
 		plain:      newCheckGroup(program.Set(), side, isPlain),
 		judged:     newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return c.Action != traffic.Observe && c.Judge }),
 		forbidding: newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return isPlain(c) && c.Streams }),
-		redacting:  newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return c.Action == traffic.Redact }),
+		redacting:  newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return actionAt(side, c) == traffic.Redact }),
+		masking:    newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return actionAt(side, c) == traffic.Mask }),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/jsonscan"
+	"github.com/assay/assay/internal/core/masking"
 	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/internal/provider/wire"
 	"github.com/assay/assay/scorers"
@@ -31,6 +32,8 @@ type reply struct {
 	pauses     pauses
 	// redacted is set once any piece has been.
 	redacted bool
+	// masks is nil unless the request went upstream with placeholders.
+	masks *masking.Table
 }
 
 // A piece is one JSON value's part of a text.
@@ -43,6 +46,8 @@ type piece struct {
 	// These are as in a [wire.Field].
 	raw, fixed, spellsReply bool
 	blank                   string
+	// restorer is nil unless values are put back in its text.
+	restorer *masking.Restorer
 }
 
 func (p piece) isToolCall() bool {
@@ -61,7 +66,8 @@ type textGuard struct {
 	*scorers.Guard
 	seenBytes int
 	// ended is set while the guard has decided as if nothing could follow what it has seen.
-	ended bool
+	ended    bool
+	restorer *masking.Restorer
 	pauseState
 }
 
@@ -76,7 +82,7 @@ const keptPieces = 256
 func (r *reply) reset() {
 	r.Reset()
 	r.pauses.reset()
-	r.checks, r.redacting = nil, nil
+	r.checks, r.redacting, r.masks = nil, nil, nil
 	r.streamed, r.redacted, r.guardBytes, r.hits = false, false, 0, hitCounter{}
 	r.guards, r.pieces = emptied(r.guards), emptied(r.pieces)
 }
@@ -92,6 +98,9 @@ func emptied[T any](list []T) []T {
 
 func (r *reply) cost() int {
 	texts := costOfTextByte*r.Bytes + costOfString*len(r.Texts)
+	if r.masks != nil {
+		texts += r.masks.Bytes
+	}
 	return texts + r.guardBytes + r.hits.cost() + costOfPiece*cap(r.pieces)
 }
 
@@ -121,7 +130,7 @@ func (r *reply) add(f *wire.Field, offset int) {
 		r.hits.add(r.redacting.Set, f.Text)
 	}
 	p := piece{text: t, Range: at, start: int32(f.Start + offset), end: int32(f.End + offset), raw: f.Raw, fixed: f.Fixed, blank: f.Blank}
-	p.spellsReply = f.SpellsReply
+	p.spellsReply, p.restorer = f.SpellsReply, r.followPlaceholders(t, f)
 	r.pieces = append(r.pieces, p)
 }
 
@@ -185,7 +194,7 @@ func (r *reply) watch(pieces []piece, finished []wire.Finish) (stop *engine.Verd
 // isSafe reports whether no later text can change the fate of the pieces.
 func (r *reply) isSafe(pieces []piece) bool {
 	for _, p := range pieces {
-		if p.End > r.guard(p.text).Safe {
+		if p.End > r.guard(p.text).Safe || p.mayEndInPlaceholder() {
 			return false
 		}
 	}
@@ -196,15 +205,17 @@ func (r *reply) isSafe(pieces []piece) bool {
 func (r *reply) appendEdits(edits []edit, pieces []piece, offset int) ([]edit, *Refusal) {
 	changed := false
 	for _, p := range pieces {
-		shown, check := r.guard(p.text).Redact(p.text.String(), p.Start, p.End)
-		if check == "" {
+		shown, check, restored := r.show(p)
+		if check == "" && !restored {
 			continue
 		}
-		changed, r.redacted = true, true
+		if check != "" {
+			changed, r.redacted = true, true
+		}
 		if p.blank != "" {
 			continue
 		}
-		if p.fixed || p.raw && !jsonscan.Valid(shown) {
+		if check != "" && (p.fixed || p.raw && !jsonscan.Valid(shown)) {
 			return nil, blocked(check)
 		}
 		if !p.raw {

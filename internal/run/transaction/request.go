@@ -99,8 +99,12 @@ func (t *Transaction) checkSections(sections []wire.Section) (edits []edit, refu
 		return nil, nil
 	}
 	d.beginRequestVerdicts(checks)
+	var toMask []int
 	for i := range sections {
 		t.sectionVerdicts = d.scoreSection(checks, i, t.sectionVerdicts)
+		if firstFailure(t.policy.request.masking, t.sectionVerdicts) != nil {
+			toMask = append(toMask, i)
+		}
 		redacts, stop := checks.enforce(t.sectionVerdicts)
 		if !redacts && stop == nil || refusal != nil && refusal.Outcome == Blocked {
 			continue
@@ -112,6 +116,9 @@ func (t *Transaction) checkSections(sections []wire.Section) (edits []edit, refu
 			refusal = stopped
 			d.blameSection(stopped.Check, i, t.sectionVerdicts)
 		}
+	}
+	if refusal == nil && toMask != nil {
+		return t.mask(sections, toMask, edits)
 	}
 	return edits, refusal
 }

@@ -174,7 +174,7 @@ func (s *Stream) release(decided bool) (refusal *Refusal) {
 			}
 			s.sent = *event.progress
 		}
-		if len(edits) > len(s.edits) {
+		if reply.redacted {
 			s.transaction.decision.noteRedacted()
 		}
 		s.edits, s.released = edits, end

@@ -61,7 +61,7 @@ func (t *Transaction) WholeReply(status int, body []byte) (edited []byte, refusa
 		return nil, t.UnreadableButSendable(err)
 	}
 	redacts, refusal := t.decideReply(ending)
-	if refusal != nil || !redacts {
+	if refusal != nil || !redacts && t.reply.masks == nil {
 		return nil, refusal
 	}
 	edits, refusal := t.reply.appendEdits(nil, t.reply.pieces, 0)
@@ -71,7 +71,9 @@ func (t *Transaction) WholeReply(status int, body []byte) (edited []byte, refusa
 	if refusal := t.reserve(editedSize(body, edits)); refusal != nil {
 		return nil, refusal
 	}
-	t.decision.noteRedacted()
+	if t.reply.redacted {
+		t.decision.noteRedacted()
+	}
 	return applyEdits(body, edits), nil
 }
 
@@ -162,7 +164,7 @@ func (t *Transaction) scoreReply(ending string) {
 	for i := range read {
 		c := &d.choices[i]
 		c.index = read[i].Index
-		c.Case = engine.Case{Messages: d.shownMessages, Traffic: ending, Call: &d.call}
+		c.Case = engine.Case{Messages: d.shownMessages, Traffic: ending, Call: t.reply.withRestored(&d.call, &read[i].Reply)}
 		replies.Set(&c.Case, read[i].Reply)
 		c.verdicts = checks.unscored(c.verdicts)
 		checks.Score(&c.Case, nil, c.verdicts)
