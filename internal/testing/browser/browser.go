@@ -61,6 +61,13 @@ func Open(t testing.TB, url string) *Page {
 	return p
 }
 
+// Lend makes the page's methods stop a subtest, and not the test that opened it, until the subtest ends.
+func (p *Page) Lend(subtest testing.TB) {
+	owner := p.t
+	p.t = subtest
+	subtest.Cleanup(func() { p.t = owner })
+}
+
 func (p *Page) check(err error) {
 	p.t.Helper()
 	if err != nil {
