@@ -26,8 +26,9 @@ func (c *Comparison) compareCases(a, b *run) {
 		}
 		if after == nil {
 			c.OnlyInA = append(c.OnlyInA, before.id)
+			c.list(Case{before.number, Absent, Removed})
 		} else {
-			p.addPair(before, after)
+			c.list(Case{before.number, after.number, p.addPair(before, after)})
 		}
 	}
 	for _, after := range b.outcomes {
@@ -48,23 +49,27 @@ func (c *Comparison) compareCases(a, b *run) {
 
 func (c *Comparison) addNew(after *outcome) {
 	c.OnlyInB = append(c.OnlyInB, after.id)
+	kind := Added
 	switch after.status {
 	case engine.Error:
 		c.Errors = append(c.Errors, after.id)
+		kind = Undecided
 	case engine.Fail:
 		c.NewFailures = append(c.NewFailures, after.id)
+		kind = NewFailure
 	}
+	c.list(Case{Absent, after.number, kind})
 }
 
-func (p *pairing) addPair(before, after *outcome) {
+func (p *pairing) addPair(before, after *outcome) Kind {
 	inputA, expectedA := p.a.hashesOf(before)
 	inputB, expectedB := p.b.hashesOf(after)
 	if inputA != inputB && inputA != "" && inputB != "" {
 		p.InputChanged = append(p.InputChanged, before.id)
-		return
+		return OtherInput
 	}
 	if before.verdicts == nil || after.verdicts == nil {
-		return
+		return Undecided
 	}
 	if inputA != inputB {
 		p.oneSidedInputs++
@@ -73,10 +78,11 @@ func (p *pairing) addPair(before, after *outcome) {
 	if before.variant != "" {
 		p.addToVariant(before, after)
 	}
-	if (before.status == engine.Skipped || before.status == engine.Measured) && after.status == engine.Fail {
+	isNewFailure := (before.status == engine.Skipped || before.status == engine.Measured) && after.status == engine.Fail
+	if isNewFailure {
 		p.NewFailures = append(p.NewFailures, before.id)
 	}
-	improved := p.addVerdicts(before, after)
+	improved, regressed := p.addVerdicts(before, after)
 	if len(expectedA) > 0 && len(expectedB) > 0 {
 		p.addExpectations(before.id, expectedA, expectedB, improved)
 	}
@@ -84,22 +90,34 @@ func (p *pairing) addPair(before, after *outcome) {
 	if hasImproved(before.status, after.status) && slices.Equal(p.a.checks, p.b.checks) && slices.Equal(before.verdicts, after.verdicts) {
 		p.settingChanged(runfolder.CaseGateSetting)
 	}
+	switch {
+	case regressed || hasImproved(after.status, before.status):
+		return Regressed
+	case isNewFailure:
+		return NewFailure
+	case before.status == engine.Error || after.status == engine.Error:
+		return Undecided
+	case improved || hasImproved(before.status, after.status):
+		return Improved
+	}
+	return Unchanged
 }
 
-// addVerdicts reports whether any check improved.
-func (p *pairing) addVerdicts(before, after *outcome) (improved bool) {
+// addVerdicts reports whether any check improved, and whether any regressed.
+func (p *pairing) addVerdicts(before, after *outcome) (improved, regressed bool) {
 	nowSkipped := false
 	for _, check := range p.checks {
 		a, b := before.verdicts[check.inA], after.verdicts[check.inB]
 		p.Checks[check.name].add(before.id, a, b)
 		p.Checks[check.name].addScores(before.score(check.inA), after.score(check.inB))
 		improved = improved || hasImproved(a, b)
+		regressed = regressed || hasImproved(b, a)
 		nowSkipped = nowSkipped || (isDecided(a) || a == engine.Measured) && b == engine.Skipped
 	}
 	if nowSkipped {
 		p.NowSkipped = append(p.NowSkipped, before.id)
 	}
-	return improved
+	return improved, regressed
 }
 
 func (p *pairing) addExpectations(id string, a, b []string, improved bool) {

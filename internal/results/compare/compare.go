@@ -19,6 +19,8 @@ type Options struct {
 	Alpha float64
 	// AllowChanges compares runs whose checks, expectations or settings differ, or of which B lacks cases.
 	AllowChanges bool
+	// ListCases fills in the comparison's Cases, in place of its Examples.
+	ListCases bool
 }
 
 // A Comparison is of run B with run A. Its own Change is that of whole cases.
@@ -56,6 +58,9 @@ type Comparison struct {
 	// Notes say what could not be compared, and what changed without making the comparison unfair.
 	Notes []string `json:"notes"`
 
+	// Cases has every case of either run, those that regressed first.
+	Cases []Case `json:"-"`
+
 	options    Options
 	ofVariants map[string][]*Change
 	checks     []pair // that both runs have, in A's order
@@ -83,10 +88,26 @@ func without(names, others []string) []string {
 
 // Runs compares two folders or result files.
 func Runs(pathA, pathB string, options Options) (*Comparison, error) {
-	return compare(side{path: pathA}, side{path: pathB}, options)
+	a, errA := runfolder.Open(pathA)
+	b, errB := runfolder.Open(pathB)
+	if err := cmp.Or(errA, errB); err != nil {
+		return nil, err
+	}
+	return Sides(Side{Part: a, Each: a.Each}, Side{Part: b, Each: b.Each}, options)
 }
 
-func compare(sideA, sideB side, options Options) (*Comparison, error) {
+// A Side is one of the two runs.
+type Side struct {
+	// Part describes it. Its Path is what messages call it.
+	Part *runfolder.Part
+	// Variant is the one to take, or "" for all.
+	Variant string
+	// Each visits its results in order.
+	Each func(visit func(*runfolder.Line) error) error
+}
+
+// Sides compares two runs, wherever their results are.
+func Sides(sideA, sideB Side, options Options) (*Comparison, error) {
 	var b *run
 	loaded := make(chan error)
 	go func() {
@@ -113,6 +134,10 @@ func compare(sideA, sideB side, options Options) (*Comparison, error) {
 		change.measure()
 	}
 	c.State, _ = c.verdict()
+	if options.ListCases {
+		c.sortCases()
+		return c, nil
+	}
 	return c, c.findExamples(a, b)
 }
 

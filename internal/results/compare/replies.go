@@ -24,12 +24,12 @@ const (
 type Example struct {
 	ID        string `json:"id"`
 	Regressed bool   `json:"regressed"`
-	A         Side   `json:"a"`
-	B         Side   `json:"b"`
+	A         Quote  `json:"a"`
+	B         Quote  `json:"b"`
 }
 
-// A Side is one run's result for a case.
-type Side struct {
+// A Quote is one run's result for a case.
+type Quote struct {
 	// Reply is nil where the results do not hold it, as those of stored outputs do not.
 	Reply *string `json:"reply"`
 	// Failures has the reason of each check that failed.
@@ -55,13 +55,13 @@ func (c *Comparison) findExamples(a, b *run) error {
 	}
 	choose(regressed, maxRegressionsShown, true)
 	choose(improved, maxImprovementsShown, false)
-	if err := a.quote(c.Examples, func(e *Example) *Side { return &e.A }); err != nil {
+	if err := a.quote(c.Examples, func(e *Example) *Quote { return &e.A }); err != nil {
 		return err
 	}
-	return b.quote(c.Examples, func(e *Example) *Side { return &e.B })
+	return b.quote(c.Examples, func(e *Example) *Quote { return &e.B })
 }
 
-func (r *run) quote(examples []*Example, side func(*Example) *Side) error {
+func (r *run) quote(examples []*Example, side func(*Example) *Quote) error {
 	if info, err := os.Stat(r.Path); err != nil || !info.Mode().IsRegular() {
 		return err // a pipe cannot be read again
 	}
@@ -71,7 +71,7 @@ func (r *run) quote(examples []*Example, side func(*Example) *Side) error {
 	}
 	return r.Each(func(line *runfolder.Line) error {
 		if e := wanted[line.Number]; e != nil {
-			*side(e) = sideOf(&line.Result)
+			*side(e) = quoteOf(&line.Result)
 			delete(wanted, line.Number)
 		}
 		if len(wanted) == 0 {
@@ -81,8 +81,8 @@ func (r *run) quote(examples []*Example, side func(*Example) *Side) error {
 	})
 }
 
-func sideOf(r *engine.Result) Side {
-	side := Side{Failures: []string{}}
+func quoteOf(r *engine.Result) Quote {
+	side := Quote{Failures: []string{}}
 	for _, v := range outcomes.Reasons(r) {
 		if v.Status == engine.Fail {
 			side.Failures = append(side.Failures, v.Check+": "+v.Rationale)
@@ -135,7 +135,7 @@ func (e *Example) firstShown() int {
 	return shared - leadRunes
 }
 
-func (s Side) write(out *strings.Builder, run string, from int) {
+func (s Quote) write(out *strings.Builder, run string, from int) {
 	shown := "(not in the results)"
 	if s.Reply != nil {
 		shown = window(*s.Reply, from)

@@ -20,6 +20,7 @@ type run struct {
 	checks   []string
 	outcomes []*outcome
 	byID     map[string]*outcome
+	results  int // read so far, of any variant
 	partial  bool
 	relaxed  int // cases that passed only thanks to the case_gate
 	unhashed int // graded cases without a hash of each expectation
@@ -30,6 +31,7 @@ type outcome struct {
 	id       string // with its variant, if it has one
 	variant  string
 	line     int
+	number   int32 // among the run's results, from 0
 	status   scorers.Status
 	verdicts []scorers.Status // none where the case could not be graded
 	scores   []*float64       // beside verdicts, or none if no check has one
@@ -43,13 +45,10 @@ func (o *outcome) score(check int) *float64 {
 	return o.scores[check]
 }
 
-func load(from side) (*run, error) {
-	part, err := runfolder.Open(from.path)
-	if err != nil {
-		return nil, err
-	}
-	r := &run{Part: part, only: from.variant, variants: map[string]bool{}, byID: map[string]*outcome{}}
-	if err := cmp.Or(part.Each(r.add), part.Fault()); err != nil {
+func load(from Side) (*run, error) {
+	part := from.Part
+	r := &run{Part: part, only: from.Variant, variants: map[string]bool{}, byID: map[string]*outcome{}}
+	if err := cmp.Or(from.Each(r.add), part.Fault()); err != nil {
 		return nil, err
 	}
 	if r.only != "" && !r.variants[r.only] {
@@ -62,6 +61,8 @@ func load(from side) (*run, error) {
 }
 
 func (r *run) add(line *runfolder.Line) error {
+	number := int32(r.results)
+	r.results++
 	variant := strings.Clone(line.Variant)
 	if variant != "" {
 		r.variants[variant] = true
@@ -79,7 +80,7 @@ func (r *run) add(line *runfolder.Line) error {
 		first.verdicts = nil
 		return nil
 	}
-	o := &outcome{id: strings.Clone(id), variant: variant, line: line.Number, status: line.Status, hashes: strings.Clone(line.Hashes)}
+	o := &outcome{id: strings.Clone(id), variant: variant, line: line.Number, number: number, status: line.Status, hashes: strings.Clone(line.Hashes)}
 	r.outcomes = append(r.outcomes, o)
 	r.byID[o.id] = o
 	r.partial = r.partial || line.Partial

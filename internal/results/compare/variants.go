@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/results/report"
+	"github.com/assay/assay/internal/results/runfolder"
 )
 
 // Variants compares variant B of a run with its variant A.
@@ -14,11 +15,12 @@ func Variants(path, a, b string, options Options) (*Comparison, error) {
 	if a == b {
 		return nil, fmt.Errorf("both variants are %q; name two", a)
 	}
-	return compare(side{path, a}, side{path, b}, options)
+	part, err := runfolder.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	return Sides(Side{part, a, part.Each}, Side{part, b, part.Each}, options)
 }
-
-// A side says where a run is, and which of its variants to take. With none, it takes them all.
-type side struct{ path, variant string }
 
 func (r *run) noSuchVariant() error {
 	if len(r.variants) == 0 {

@@ -54,6 +54,9 @@ func NewExpectationHasher(program *engine.Program, own map[string]map[string]str
 	return &ExpectationHasher{keys: HashedExpectations(program), own: own}
 }
 
+// NewHasherOf returns one for some expectations, of cases that have no checks of their own.
+func NewHasherOf(keys []string) *ExpectationHasher { return &ExpectationHasher{keys: keys} }
+
 // Append appends a space and a hash for each expectation, even one that the case lacks.
 func (h *ExpectationHasher) Append(dst []byte, c *engine.Case) []byte {
 	for _, key := range h.keys {

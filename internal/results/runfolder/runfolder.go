@@ -2,7 +2,6 @@
 package runfolder
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/resultfmt"
-	"github.com/assay/assay/internal/core/text"
 )
 
 // The files in a run's folder.
@@ -27,6 +25,13 @@ const (
 	// InputsFile has a line for each of ResultsFile's: a hash of the case's input, or nothing,
 	// and then one for each of the run's Expectations.
 	InputsFile = "input-hashes.txt"
+	// RowsFile has a line for each too: the hashes of the rows that the case was read from.
+	RowsFile = "row-hashes.txt"
+	// SourcesFile says where those rows are, and CasesFile holds the ones that were in no file of their own.
+	SourcesFile = "run-sources.json"
+	CasesFile   = "run-cases.json"
+	// MarksFile is written by assay view, and outlasts a run.
+	MarksFile  = "marks.jsonl"
 	JUnitFile  = "junit.xml"
 	ReportFile = "report.html"
 	TraceFile  = "trace.jsonl"
@@ -39,9 +44,6 @@ const (
 
 // Offline is the "upload" of a receipt that is only a preview.
 const Offline = "offline"
-
-// maxLineBytes leaves room for a repeated case's replies.
-const maxLineBytes = 1 << 30
 
 // A Run is the content of run.json: what the results alone do not say about their suite.
 type Run struct {
@@ -73,10 +75,29 @@ type Part struct {
 	// Summary and Run are nil where the lines stand alone.
 	Summary *engine.Summary
 	Run     *Run
+	// IsUnfinished is set where a run took the folder, and left no summary.
+	IsUnfinished bool
 }
 
 // Open refuses a run that never finished.
 func Open(path string) (*Part, error) {
+	p, err := Find(path)
+	if err != nil {
+		return nil, err
+	}
+	switch {
+	case strings.HasSuffix(path, Unfinished):
+		return nil, fmt.Errorf("%s is from a run that did not finish; run it again", path)
+	case p.IsUnfinished:
+		return nil, fmt.Errorf("the last run in %s did not finish, so its results may be an earlier run's; run it again", filepath.Dir(p.Path))
+	case p.Summary == nil && p.Path != path:
+		return nil, fmt.Errorf("%s has no %s; name a finished run's folder, or the result files themselves", path, SummaryFile)
+	}
+	return p, nil
+}
+
+// Find is [Open] for a run in any state.
+func Find(path string) (*Part, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
@@ -87,23 +108,17 @@ func Open(path string) (*Part, error) {
 	} else if filepath.Base(path) == SummaryFile {
 		p.Path = p.beside(ResultsFile)
 	}
-	if strings.HasSuffix(path, Unfinished) {
-		return nil, fmt.Errorf("%s is from a run that did not finish; run it again", path)
-	}
 	if filepath.Base(p.Path) != ResultsFile {
 		return p, nil
 	}
 	if err := errors.Join(readJSON(p.beside(SummaryFile), &p.Summary), readJSON(p.beside(RunFile), &p.Run)); err != nil {
 		return nil, err
 	}
-	switch _, unlocked := os.Stat(p.beside(LockFile)); {
-	case p.Summary == nil && unlocked == nil:
-		return nil, fmt.Errorf("the last run in %s did not finish, so its results may be an earlier run's; run it again", filepath.Dir(p.Path))
-	case p.Summary == nil && info.IsDir():
-		return nil, fmt.Errorf("%s has no %s; name a finished run's folder, or the result files themselves", path, SummaryFile)
-	case p.Summary != nil && p.Summary.Format > resultfmt.Version:
+	if p.Summary != nil && p.Summary.Format > resultfmt.Version {
 		return nil, fmt.Errorf("%s has format %d, which needs a newer assay", path, p.Summary.Format)
 	}
+	_, noLock := os.Stat(p.beside(LockFile))
+	p.IsUnfinished = p.Summary == nil && noLock == nil
 	return p, nil
 }
 
@@ -120,59 +135,6 @@ func readJSON(path string, into any) error {
 		return fmt.Errorf("cannot read %s: %w", path, err)
 	}
 	return nil
-}
-
-// A Line is one result. It is valid only during the call that it is given to.
-type Line struct {
-	engine.Result
-	Number int // in its file, from 1
-	Text   string
-	Hashes string // its line of InputsFile; empty if unknown
-}
-
-// ErrStop ends [Part.Each] early, with no error.
-var ErrStop = errors.New("stop")
-
-// Each visits the results in order.
-func (p *Part) Each(visit func(*Line) error) error {
-	file, err := os.Open(p.Path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	lines, hashes := bufio.NewScanner(file), bufio.NewScanner(strings.NewReader(""))
-	lines.Buffer(make([]byte, 256<<10), maxLineBytes)
-	if p.Run != nil {
-		if inputs, err := os.Open(p.beside(InputsFile)); err == nil {
-			defer inputs.Close()
-			hashes = bufio.NewScanner(inputs)
-			hashes.Buffer(nil, maxLineBytes)
-		}
-	}
-	var line Line
-	count := 0
-	for lines.Scan() {
-		line.Number, line.Text = line.Number+1, text.Strip(strings.TrimPrefix(text.View(lines.Bytes()), "\ufeff"))
-		if line.Text == "" {
-			continue
-		}
-		hashes.Scan()
-		count++
-		line.Hashes = text.View(hashes.Bytes())
-		if err := line.Parse(line.Text); err != nil {
-			return fmt.Errorf("%s:%d: %w; it must hold the lines that assay run writes", p.Path, line.Number, err)
-		}
-		line.Partial = line.Partial || p.Summary != nil && p.Summary.Partial
-		if err := visit(&line); errors.Is(err, ErrStop) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
-	if lines.Err() == nil && p.Summary != nil && p.Summary.Cases != count {
-		return fmt.Errorf("%s has %d results, and its summary counts %d; one of them is cut off or from another run", p.Path, count, p.Summary.Cases)
-	}
-	return lines.Err()
 }
 
 // Fault returns what was wrong with the part's run as a whole, which none of its lines shows.
