@@ -6,24 +6,31 @@ export class HTTPError extends Error {
   constructor(
     message: string,
     readonly status: number,
+    /** Those of a file's rows, each with its line. */
+    readonly problems: string[] = [],
   ) {
     super(message);
   }
 }
 
-/** Fetches JSON. A refusal rejects with an HTTPError. */
-export async function fetchJSON<Value>(url: string, init?: RequestInit): Promise<Value> {
+/** Is fetch, except that a refusal rejects with an HTTPError. */
+export async function fetchOK(url: string, init?: RequestInit): Promise<Response> {
   const response = await fetch(url, init).catch((cause) => {
     throw new Error("The server does not answer. Is it still running?", { cause });
   });
-  if (response.ok) return response.json();
-  throw new HTTPError((await refusalOf(response)) || `HTTP ${response.status}`, response.status);
+  if (response.ok) return response;
+  const { message, problems } = await refusalOf(response);
+  throw new HTTPError(message || `HTTP ${response.status}`, response.status, problems);
 }
 
-async function refusalOf(response: Response): Promise<string | undefined> {
-  if (!response.headers.get("Content-Type")?.includes("json")) return (await response.text()).trim();
-  const { error } = await response.json();
-  return typeof error === "string" ? error : error?.message;
+export async function fetchJSON<Value>(url: string, init?: RequestInit): Promise<Value> {
+  return (await fetchOK(url, init)).json();
+}
+
+async function refusalOf(response: Response): Promise<{ message?: string; problems?: string[] }> {
+  if (!response.headers.get("Content-Type")?.includes("json")) return { message: (await response.text()).trim() };
+  const { error, problems } = await response.json();
+  return { message: typeof error === "string" ? error : error?.message, problems };
 }
 
 /**
