@@ -35,26 +35,12 @@ func clientsSurviveABlock(t *testing.T, interpreter, script string) {
 	defer upstream.Close()
 	g := startGateway(t, upstream.URL, "checks: [{type: not_contains, name: no_code_word, values: [PIANO-7741], stage: both}]")
 
-	cmd := exec.CommandContext(t.Context(), interpreter, filepath.Join("testdata", "clients", script), g.url, "What is the code?", "hello", "It is PIANO-7741", "hello again")
-	// With no other variable, a client finds no key and no address to send traces to.
-	cmd.Env = []string{"HOME=" + t.TempDir(), "OPENAI_AGENTS_DISABLE_TRACING=1", "LANGSMITH_TRACING=false", "OTEL_SDK_DISABLED=true"}
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatal(err, stderr.String())
-	}
-
+	conversations := converseThrough(t, interpreter, script, g.url, "What is the code?", "hello", "It is PIANO-7741", "hello again")
 	sent := map[string][]string{}
 	for _, call := range upstream.Calls() {
 		model := wire.RequestModel(call.Body)
 		sent[model] = append(sent[model], call.Body)
 	}
-	type conversation struct {
-		Model   string
-		Results []struct{ Text, Error, Kind string }
-	}
-	conversations := decodeLines[conversation](t, string(out))
 	for _, c := range conversations {
 		t.Run(c.Model, func(t *testing.T) {
 			for i, result := range c.Results {
@@ -73,7 +59,29 @@ func clientsSurviveABlock(t *testing.T, interpreter, script string) {
 			}
 		})
 	}
+}
+
+// A clientsTurns is what one client made of each turn.
+type clientsTurns struct {
+	Model   string
+	Results []struct{ Text, Error, Kind string }
+}
+
+// converseThrough has each client of a script say the turns, streamed and not.
+func converseThrough(t *testing.T, interpreter, script, url string, turns ...string) []clientsTurns {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), interpreter, append([]string{filepath.Join("testdata", "clients", script), url}, turns...)...)
+	// With no other variable, a client finds no key and no address to send traces to.
+	cmd.Env = []string{"HOME=" + t.TempDir(), "OPENAI_AGENTS_DISABLE_TRACING=1", "LANGSMITH_TRACING=false", "OTEL_SDK_DISABLED=true"}
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatal(err, stderr.String())
+	}
+	conversations := decodeLines[clientsTurns](t, string(out))
 	if len(conversations) != 10 {
 		t.Errorf("%d conversations, want five clients twice", len(conversations))
 	}
+	return conversations
 }

@@ -136,7 +136,7 @@ func TestOfficialSDKs(t *testing.T) {
   - {type: no_personal_data, action: redact, stage: both}
   - {type: not_matches, pattern: '^(z+)+\1(?![z!])'}`)
 	lookup := provider.Reply{Reasoning: []string{"I should ", "look."}, Text: []string{"Wait."}, Tool: "find", Arguments: []string{`{"order":`, `7}`}}
-	for name, sdk := range map[string]func(string, bool) conversation{"chat": chatSDK, "responses": responsesSDK, "anthropic": anthropicSDK} {
+	for name, sdk := range officialSDKs {
 		for _, streamed := range []bool{false, true} {
 			say := sdk(g.url, streamed)
 			for _, turn := range []struct {

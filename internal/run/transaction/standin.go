@@ -137,6 +137,9 @@ func (s *Stream) follow(event string, pieces []piece) *progress {
 	return new(s.arrived)
 }
 
+// paragraphBreak sets a stand-in apart from what the model has said.
+const paragraphBreak = "\n\n"
+
 // standInEvents returns nil where the stream must end with the refusal's error.
 func (s *Stream) standInEvents(refusal *Refusal, r StandIn) []namedEvent {
 	if s.standIn == nil || refusal.Outcome != Blocked || s.sentEnd {
@@ -144,7 +147,7 @@ func (s *Stream) standInEvents(refusal *Refusal, r StandIn) []namedEvent {
 	}
 	r = s.transaction.completed(r)
 	if s.sent.spoke {
-		r.text = "\n\n" + r.text
+		r.text = paragraphBreak + r.text
 	}
 	s.sent.sequenceNumber = s.nextSequenceNumber()
 	return s.standIn.events(r, s.sent)

@@ -129,6 +129,7 @@ func responsesStandInEvents(r StandIn, sent progress) (events []namedEvent) {
 	add("output_text.done", inPart(object{"text": r.text, "logprobs": []object{}}))
 	add("content_part.done", inPart(object{"part": part}))
 	add("output_item.done", object{"output_index": sent.blocks, "item": outputMessage(r, "completed", []object{part})})
+	r.text = strings.TrimPrefix(r.text, paragraphBreak)
 	// Python's SDK raises on a stream that ends with response.incomplete, so the status alone says it.
 	add("completed", object{"response": finishedResponse(r, id)})
 	return events

@@ -68,7 +68,7 @@ async def converse(ask, model, streamed):
         messages.append({"role": "user", "content": turn})
         try:
             text = await ask(model, messages, streamed)
-        except (openai.APIError, anthropic.APIError) as error:
+        except (openai.APIError, anthropic.APIError, agents.ModelBehaviorError) as error:
             results.append({"error": str(error), "kind": type(error).__name__})
         else:
             messages.append({"role": "assistant", "content": text})
