@@ -35,7 +35,7 @@ func (d detection) compile(b *builder, shapes []sensitive.Shape) grader {
 		if d.Kinds != nil && !slices.Contains(d.Kinds, shape.Kind) {
 			continue
 		}
-		p := &search.Pattern{Compiled: b.pattern("kinds", shape.Pattern), Form: form}
+		p := &search.Pattern{Compiled: b.pattern("kinds", shape.Pattern), Form: form, Sketch: shape.Sketch}
 		p.Accept = func(s string, m pattern.Match) (text.Range, bool) {
 			value, ok := shape.Value(s, m)
 			return value, ok && !allowed.Has(s[value.Start:value.End])

@@ -3,7 +3,6 @@ package literal
 import (
 	"sync"
 
-	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/internal/core/vector"
 )
 
@@ -24,16 +23,20 @@ func (q *Squeezer) Compile(values []string) *Keys {
 	return keys
 }
 
-// Find sets found to the keys that s holds. It may overwrite s.
-func (k *Keys) Find(s []byte, found *Found) {
+// Sifts reports whether it pays to squeeze a text of some size before [Keys.Find].
+func (k *Keys) Sifts(textBytes int) bool {
+	return vector.Enabled() && textBytes >= 2*vector.Block && k.sifter() != nil
+}
+
+// Find sets found to the keys that s holds once it is squeezed.
+func (k *Keys) Find(s string, isSqueezed bool, found *Found) {
 	found.Reset(len(k.automaton.same))
-	if vector.Enabled() && len(s) >= 2*vector.Block && k.sifter() != nil {
-		s = s[:k.automaton.squeezer.Squeeze(s)]
-		if k.sifter().find(text.View(s), *found) {
+	if isSqueezed && k.Sifts(len(s)) {
+		if k.sifter().find(s, *found) {
 			return
 		}
 		// The automaton takes a value that it has found to mean that it has found that value's suffixes.
 		clear(*found)
 	}
-	k.automaton.find(text.View(s), *found)
+	k.automaton.find(s, *found)
 }

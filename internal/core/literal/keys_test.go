@@ -50,7 +50,7 @@ func FuzzKeysAreFoundAsByTheLibrary(f *testing.F) {
 		want := squeezed(s)
 		for list, values := range lists {
 			var found Found
-			compiled[list].Find([]byte(s), &found)
+			compiled[list].Find(want, true, &found)
 			for i, value := range values {
 				if found.Has(i) != strings.Contains(want, value) || Index(want, value) != strings.Index(want, value) {
 					t.Fatalf("%+q in %+q: found %v, at %d", value, s, found.Has(i), Index(want, value))
@@ -68,7 +68,7 @@ func TestATextOfNearMissesIsLeftToTheAutomaton(t *testing.T) {
 		t.Error("the sifter went on to the end")
 	}
 	var found Found
-	keys.Find([]byte(s), &found)
+	keys.Find(s, true, &found)
 	if found.Has(0) || !found.Has(1) || !found.Has(2) {
 		t.Errorf("found %b", found)
 	}

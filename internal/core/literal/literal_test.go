@@ -97,7 +97,7 @@ func TestSqueezingWhileSearchingEqualsSqueezingFirst(t *testing.T) {
 		values := []string{squeeze(some(12) + "a"), squeeze("b" + some(12)), squeeze(" " + some(6))}
 		s := some(80)
 		var found Found
-		squeezer.Compile(values).Find([]byte(s), &found)
+		squeezer.Compile(values).Find(s, false, &found)
 		for i, value := range values {
 			if found.Has(i) != strings.Contains(squeeze(s), value) {
 				t.Fatalf("%q in %q: got %v", value, s, found.Has(i))

@@ -6,6 +6,8 @@ import (
 	"github.com/assay/assay/internal/core/text"
 )
 
+const marks = "*_`~\\"
+
 // maxRun is how many equal marks wait for what follows them.
 const maxRun = 16
 
@@ -43,7 +45,7 @@ func (m *marker) release(out []Char, after rune) []Char {
 	if len(m.run) == 0 {
 		return out
 	}
-	hidden := m.hides(after)
+	hidden := hides(m.run[0].Rune, len(m.run), m.before, after)
 	for _, c := range m.run {
 		c.mark = hidden
 		out = append(out, c)
@@ -53,14 +55,15 @@ func (m *marker) release(out []Char, after rune) []Char {
 	return out
 }
 
-func (m *marker) hides(after rune) bool {
-	switch m.run[0].Rune {
+// hides reports whether Markdown could hide a run of one mark, between two characters.
+func hides(mark rune, count int, before, after rune) bool {
+	switch mark {
 	case '*':
-		return !text.IsSpace(m.before) || !text.IsSpace(after)
+		return !text.IsSpace(before) || !text.IsSpace(after)
 	case '_':
-		return !isLetterOrDigit(m.before) || !isLetterOrDigit(after)
+		return !isLetterOrDigit(before) || !isLetterOrDigit(after)
 	case '~':
-		return len(m.run) > 1
+		return count > 1
 	case '\\':
 		return isEscapable(after)
 	}

@@ -10,12 +10,14 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/assay/assay/internal/core/text"
+	"github.com/assay/assay/internal/core/vector"
+	"github.com/assay/assay/internal/testing/pieces"
 )
 
-func randomText(r *rand.Rand, most int, pieces []string) string {
+func randomText(r *rand.Rand, most int, from []string) string {
 	var s strings.Builder
 	for range r.IntN(most + 1) {
-		s.WriteString(pieces[r.IntN(len(pieces))])
+		s.WriteString(from[r.IntN(len(from))])
 	}
 	return s.String()
 }
@@ -88,6 +90,21 @@ func TestTextAgreesWithItsFilter(t *testing.T) {
 			t.Fatalf("%+q in form %d: %+q is left over", s, form, rest)
 		}
 	}
+}
+
+func FuzzAWholeTextIsUnmarkedAsByItsFilter(f *testing.F) {
+	pieces.Fuzz(f, append([]string{"****************", "\\\\", "~~"}, everyKind...), 40, func(t *testing.T, s string) {
+		var filtered Text
+		filtered.Reset(Unmarked)
+		filtered.Read(s, true)
+		check := func() {
+			if got := Respell(Unmarked, s); got != filtered.Settled() && utf8.ValidString(s) {
+				t.Fatalf("%+q: got %+q, want %+q", s, got, filtered.Settled())
+			}
+		}
+		check()
+		vector.Portably(check)
+	})
 }
 
 func TestEverySpellingOfACharacterHasOneKey(t *testing.T) {

@@ -13,7 +13,9 @@ import (
 // pass over keys rules out nearly every value, and the careful search seldom runs.
 
 // Squeezer takes the step from a skeleton to a key.
-var Squeezer = literal.NewSqueezer("*_`~\\", " \t\n\v\f\r\x1c\x1d\x1e\x1f")
+var Squeezer = literal.NewSqueezer(marks, asciiSpaces)
+
+const asciiSpaces = " \t\n\v\f\r\x1c\x1d\x1e\x1f"
 
 // Key returns a value's key, which may be empty.
 func Key(value string) string { return text.View(AppendKey(nil, value)) }
@@ -63,4 +65,16 @@ func appendRuneSkeleton(dst []byte, r rune) []byte {
 		}
 	}
 	return dst
+}
+
+// NextLetter returns the first offset, from one on, of a letter or digit that nothing before it can change, or len(s).
+// A text that is cut there has the keys of its two parts.
+func NextLetter(s string, from int) int {
+	for at := from; at < len(s); at++ {
+		r, _ := utf8.DecodeRuneInString(s[at:])
+		if isLetterOrDigit(r) && (r < utf8.RuneSelf || !unicode().of(r).unsettled) {
+			return at
+		}
+	}
+	return len(s)
 }

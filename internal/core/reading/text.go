@@ -36,6 +36,10 @@ func (t *Text) Respell(form Form, s string) string {
 		return s
 	}
 	t.Reset(form)
+	if form == Unmarked && text.ValidUTF8(s) {
+		t.bytes = unmarked(t.bytes, s)
+		return t.Settled()
+	}
 	t.unmapped = true
 	t.Read(s, true)
 	return t.Settled()

@@ -19,12 +19,20 @@ type Pattern struct {
 	// Accept, if set, picks what counts of a match in s, or rejects it. It may not
 	// look past the match, which a stream has not seen.
 	Accept func(s string, m pattern.Match) (text.Range, bool)
+	// Sketch, if set, rules out texts for a pattern that requires no rare literal.
+	Sketch *Sketch
 
 	// required holds keys of which every match has one. It is empty where none are known.
 	required keyRun
 	// asciiFutures is [reading.Futures] for ASCII, less what the pattern cannot tell apart.
 	asciiFutures func() [][]rune
 }
+
+// A Sketch is a looser pattern, which the key of any text matches if that text has a match that counts.
+type Sketch struct{ holds func(key string) bool }
+
+// NewSketch takes a regular pattern that is a constant of the program.
+func NewSketch(source string) *Sketch { return &Sketch{pattern.Fixed(source)} }
 
 // Index adds to a suite's keys, so that most texts need no search for the pattern. Streams need it too.
 func (p *Pattern) Index(keys *Keys) {
@@ -47,7 +55,10 @@ func (p *Pattern) Index(keys *Keys) {
 // MayMatch reports false where a text lacks all that a match would need.
 func (p *Pattern) MayMatch(t *Text, index *Index) bool {
 	run := p.required
-	return run.first == run.end || t.keysIn(index).Next(run.first, run.end) < run.end
+	if run.first < run.end && t.keysIn(index).Next(run.first, run.end) == run.end {
+		return false
+	}
+	return p.Sketch == nil || t.fits(p.Sketch)
 }
 
 // Matches is what a search found.

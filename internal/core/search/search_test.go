@@ -97,3 +97,37 @@ func TestPatternsAreFoundAlikeInAStream(t *testing.T) {
 		}
 	}
 }
+
+func TestPassagesHoldEveryFind(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 5))
+	narrowed := 0
+	for range 3000 {
+		list := []string{some(r, 2) + "q" + some(r, 2), "q" + some(r, 3)}
+		var s string
+		for range 12 {
+			s += strings.Repeat([]string{"x", "字 ", "\u200b"}[r.IntN(3)], r.IntN(passageBytes)) + some(r, 4)
+			if r.IntN(4) == 0 {
+				s += list[r.IntN(2)]
+			}
+		}
+		values := reading.NewValues(list, true)
+		var got, want []text.Range
+		values.Each(s, func(_ int, at text.Range) { want = append(want, at) })
+		var whole Text
+		whole.Reset(s)
+		read := 0
+		for _, passage := range whole.passages([]string{reading.Key(list[0]), reading.Key(list[1])}) {
+			values.Each(s[passage.Start:passage.End], func(_ int, at text.Range) { got = append(got, at.Shifted(passage.Start)) })
+			read += passage.Size()
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("%+q in %+q: got %v, want %v", list, s, got, want)
+		}
+		if want != nil && read < len(s)/2 {
+			narrowed++
+		}
+	}
+	if narrowed < 500 {
+		t.Errorf("only %d texts were narrowed", narrowed)
+	}
+}

@@ -33,9 +33,12 @@ func (k Keys) Index() *Index { return &Index{reading.Squeezer.Compile(k)} }
 type Text struct {
 	written string
 
-	folded, skeleton, key []byte
-	keysFound             literal.Found
-	respelt               [reading.Forms]respelt
+	folded []byte
+	// skeleton becomes the key, in place.
+	skeleton  []byte
+	sketches  []sketched
+	keysFound literal.Found
+	respelt   [reading.Forms]respelt
 
 	has made
 }
@@ -49,14 +52,15 @@ type respelt struct {
 
 // made says which of a text's forms are up to date.
 type made struct {
-	folded, key, keysFound bool
-	respelt, mapped        [reading.Forms]bool
+	folded, skeleton, key, keysFound bool
+	respelt, mapped                  [reading.Forms]bool
 }
 
 // Reset takes another text, and keeps the buffers.
 func (t *Text) Reset(written string) {
 	t.written = written
 	t.has = made{}
+	t.sketches = t.sketches[:0]
 }
 
 // Folded returns the text with its letter case folded.
@@ -68,22 +72,50 @@ func (t *Text) Folded() string {
 	return text.View(t.folded)
 }
 
+func (t *Text) makeSkeleton() {
+	if !t.has.skeleton {
+		t.skeleton = reading.AppendSkeleton(t.skeleton[:0], t.written)
+		t.has.skeleton = true
+	}
+}
+
 func (t *Text) ownKey() string {
 	if !t.has.key {
-		t.key = reading.AppendKey(t.key[:0], t.written)
+		t.makeSkeleton()
+		t.skeleton = t.skeleton[:reading.Squeezer.Squeeze(t.skeleton)]
 		t.has.key = true
 	}
-	return text.View(t.key)
+	return text.View(t.skeleton)
 }
 
 // keysIn returns which keys the text holds. A text meets only one index.
 func (t *Text) keysIn(index *Index) literal.Found {
 	if !t.has.keysFound {
-		t.skeleton = reading.AppendSkeleton(t.skeleton[:0], t.written)
-		index.keys.Find(t.skeleton, &t.keysFound)
+		t.makeSkeleton()
+		if index.keys.Sifts(len(t.written)) {
+			t.ownKey()
+		}
+		index.keys.Find(text.View(t.skeleton), t.has.key, &t.keysFound)
 		t.has.keysFound = true
 	}
 	return t.keysFound
+}
+
+type sketched struct {
+	sketch *Sketch
+	fits   bool
+}
+
+// fits tries each sketch once, however many patterns share it.
+func (t *Text) fits(sketch *Sketch) bool {
+	for _, known := range t.sketches {
+		if known.sketch == sketch {
+			return known.fits
+		}
+	}
+	fits := sketch.holds(t.ownKey())
+	t.sketches = append(t.sketches, sketched{sketch, fits})
+	return fits
 }
 
 // in returns the text in another form, or false if that is the same.

@@ -205,17 +205,32 @@ func (f *Finder) readRespelt(t *Text, limit int) []text.Range {
 		f.sought = append(f.sought, f.values.list[i])
 	}
 	var ranges []text.Range
+	var passage text.Range
 	found := func(value int, at text.Range) {
 		f.Seen.Add(f.candidates[value])
 		if len(ranges) <= limit {
-			ranges = text.AppendRange(ranges, at)
+			ranges = text.AppendRange(ranges, at.Shifted(passage.Start))
 		}
 	}
 	values := reading.NewValues(f.sought, !f.values.manner.CaseSensitive)
 	if f.values.manner.Sight == Certain {
+		// Whether a mark surely hides depends on the whole text.
 		values.EachCertain(t.written, found)
-	} else {
-		values.Each(t.written, found)
+		return ranges
+	}
+	for _, passage = range t.passages(f.respeltKeys()) {
+		values.Each(t.written[passage.Start:passage.End], found)
 	}
 	return ranges
+}
+
+// respeltKeys returns the keys of the sought values that have other spellings.
+func (f *Finder) respeltKeys() []string {
+	var keys []string
+	for _, value := range f.sought {
+		if reading.Respells(value) {
+			keys = append(keys, reading.Key(value))
+		}
+	}
+	return keys
 }

@@ -9,7 +9,7 @@ import (
 const shortestCard, longestCard = 12, 19
 
 var cardShapes = []Shape{
-	{Kind: "card", Valid: holdsCard, Pattern: `(?a)` + digitEscape + `(\d{12,19}|\d{4}(?:[ -]\d{3,6}){2,7})` + valueEnd},
+	{Kind: "card", Sketch: sevenDigits, Valid: holdsCard, Pattern: `(?a)` + digitEscape + `(\d{12,19}|\d{4}(?:[ -]\d{3,6}){2,7})` + valueEnd},
 }
 
 // mentionsCard recognises a word for a payment card shortly before a number.

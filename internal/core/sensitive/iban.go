@@ -1,13 +1,19 @@
 package sensitive
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/assay/assay/internal/core/search"
+)
 
 const ibanForm = `[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?`
 
+var ibanSketch = search.NewSketch(`[a-z]{2}[0-9]{2}(?: ?[a-z0-9]{4}){2} ?[a-z0-9]`)
+
 var ibanShapes = []Shape{
-	{Kind: "iban", Valid: startsWithIBAN, Pattern: `(?a)(` + ibanForm + `)` + valueEnd},
+	{Kind: "iban", Sketch: ibanSketch, Valid: startsWithIBAN, Pattern: `(?a)(` + ibanForm + `)` + valueEnd},
 	// In small letters any word could begin one, so the word IBAN must come first.
-	{Kind: "iban", Valid: startsWithIBAN, Pattern: `(?ai)iban[^\d\n]{0,24}?(` + ibanForm + `)` + valueEnd},
+	{Kind: "iban", Sketch: ibanSketch, Valid: startsWithIBAN, Pattern: `(?ai)iban[^\d\n]{0,24}?(` + ibanForm + `)` + valueEnd},
 }
 
 // startsWithIBAN tries each space as the end, since a short word may follow.

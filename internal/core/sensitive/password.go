@@ -1,10 +1,13 @@
 package sensitive
 
-import "github.com/assay/assay/internal/core/pattern"
+import (
+	"github.com/assay/assay/internal/core/pattern"
+	"github.com/assay/assay/internal/core/search"
+)
 
 var passwordShapes = []Shape{
 	// The user may be an address, and people leave an @ in a password unescaped: the host follows the last one.
-	{Kind: "password", Valid: isURLPassword, Pattern: `(?a)://[\w.%+@$~-]{0,128}:([^\x00- "'/<>\\\x60\x7f-\U0010ffff]{1,256})@[\w\[$<{]`},
+	{Kind: "password", Sketch: search.NewSketch(`://[^ ]*@`), Valid: isURLPassword, Pattern: `(?a)://[\w.%+@$~-]{0,128}:([^\x00- "'/<>\\\x60\x7f-\U0010ffff]{1,256})@[\w\[$<{]`},
 	// A parameter of a URL, or of a database's connection string.
 	{Kind: "password", Valid: isPassword, Pattern: `(?ai)[?&;](?:password|passwd|pwd)=([^\x00- "'&;<>\\\x60\x7f-\U0010ffff]*[\w!#$%*+=@^~}\]-])`},
 }

@@ -15,7 +15,7 @@ const (
 
 var phoneShapes = []Shape{
 	// A bare run of digits is any number at all, so this needs a plus or a well-known grouping.
-	{Kind: "phone", Valid: isPhoneByForm, Pattern: `(?ax)` + digitEscape + `( (?:
+	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByForm, Pattern: `(?ax)` + digitEscape + `( (?:
 		\+[1-9]\d{0,2} (?:[ .-]?\(\d{1,4}\))? (?:[ .-]?\d){6,13}
 		| (?:(?:00)?1[.-]|\b1[ ])? (?:\([2-9]\d\d\)[ ]?|[2-9]\d\d[ .-]) \d{3}[ .-]\d{4}  # North America
 		| 0[1-9]\d{0,3}[ -]\d{2,4}[ -]\d{4} | 0[1-9](?:[ .]\d\d){4} | 07\d{3}[ ]\d{6}  # Japan, France, Britain
@@ -23,7 +23,7 @@ var phoneShapes = []Shape{
 		)` + phoneExtension + `)` + valueEnd},
 	// Any other grouping counts only where a word marks it. A run that is too long is
 	// matched whole and refused once, rather than tried from each of its digits.
-	{Kind: "phone", Valid: isPhoneByMark, Pattern: `(?ax) \d{20,} |` + digitEscape + `(
+	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByMark, Pattern: `(?ax) \d{20,} |` + digitEscape + `(
 		\+? (?: \d (?:` + phoneGap + `\d){6,14} | \(\+?\d[ ]?\d{0,4}\)/? (?:` + phoneGap + `\d){4,14} )` + phoneExtension + `)` + valueEnd},
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/assay/assay/internal/core/pattern"
+	"github.com/assay/assay/internal/core/search"
 	"github.com/assay/assay/internal/core/text"
 )
 
@@ -25,6 +26,8 @@ type Shape struct {
 	// Where its group 1 takes part in a match, that group is the value, and the rest of
 	// the match is only its surroundings. Otherwise the whole match is the value.
 	Pattern string
+	// Sketch, if set, must fit every text that holds a value. Most texts do not, and then need no respelling.
+	Sketch *search.Sketch
 	// Valid, if set, weeds out look-alikes. It gets the value, and at most ContextBytes
 	// before it. It gets nothing after it, which a stream has not seen.
 	Valid func(before, match string) bool

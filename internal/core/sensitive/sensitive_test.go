@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/assay/assay/internal/core/pattern"
+	"github.com/assay/assay/internal/core/search"
 	"github.com/assay/assay/internal/testing/testenv"
 )
 
@@ -35,7 +36,13 @@ func find(t testing.TB, s string) []string {
 	for i, shape := range allShapes {
 		err := allPatterns()[i].Each(s, func(m pattern.Match) bool {
 			if at, ok := shape.Value(s, m); ok {
-				found = append(found, shape.Kind+" "+s[at.Start:at.End])
+				value := s[at.Start:at.End]
+				found = append(found, shape.Kind+" "+value)
+				var whole search.Text
+				whole.Reset(s)
+				if !(&search.Pattern{Sketch: shape.Sketch}).MayMatch(&whole, nil) {
+					t.Errorf("the sketch rules out the %s %q", shape.Kind, value)
+				}
 			}
 			return true
 		})

@@ -7,7 +7,7 @@ import (
 )
 
 var ssnShapes = []Shape{
-	{Kind: "ssn", Valid: isSSN, Pattern: `(?a)(\d{3}(?:-\d\d-| \d\d |\.\d\d\.|\d\d)\d{4})` + valueEnd},
+	{Kind: "ssn", Sketch: sevenDigits, Valid: isSSN, Pattern: `(?a)(\d{3}(?:-\d\d-| \d\d |\.\d\d\.|\d\d)\d{4})` + valueEnd},
 }
 
 // mentionsSSN recognises a name for the number shortly before it.

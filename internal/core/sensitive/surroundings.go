@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/pattern"
+	"github.com/assay/assay/internal/core/search"
 )
 
 // Pieces of patterns.
@@ -16,6 +17,9 @@ const (
 	// and in Chinese and Japanese, which put no space before a word.
 	wordStart = `(?:\A|[^a-zA-Zà-ÿа-яА-Я]|\\[nrt])`
 )
+
+// sevenDigits is what a phone number, a card and a social security number all have.
+var sevenDigits = search.NewSketch(`[0-9](?:[ ()./-]*[0-9]){6}`)
 
 var endsInEscape = pattern.Fixed(`(?ax) (?:
 	\\(?: [abefnrtv0] | [0-7]{3} | x[0-9a-fA-F]{2} | [uU][0-9a-fA-F]{4} )

@@ -3,9 +3,8 @@
 package texttree
 
 import (
-	"strings"
-
 	"github.com/assay/assay/internal/core/jsonscan"
+	"github.com/assay/assay/internal/core/literal"
 	"github.com/assay/assay/internal/core/search"
 	"github.com/assay/assay/internal/core/text"
 )
@@ -81,7 +80,7 @@ func (n *Node) FaultOffset() int {
 
 func (n *Node) hasUnicodeEscape() bool {
 	if !n.known.escaped {
-		n.escaped = strings.Contains(n.Text, `\u`)
+		n.escaped = literal.Index(n.Text, `\u`) >= 0
 		n.known.escaped = true
 	}
 	return n.escaped

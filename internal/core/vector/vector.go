@@ -69,12 +69,16 @@ func NewASCIISet(members string) *ASCIISet {
 	return &set
 }
 
-// Skip returns how many bytes at the start of s are surely not in the set. It may stop early.
-func (set *ASCIISet) Skip(s string) int {
-	if !Enabled() {
-		return 0
+// Index returns the offset of the first byte of s that is in the set, or len(s).
+func (set *ASCIISet) Index(s string) int {
+	at := 0
+	if Enabled() {
+		at = indexAny(s, (*[16]byte)(set))
 	}
-	return indexAny(s, (*[16]byte)(set))
+	for at < len(s) && uint16(set[s[at]%16])>>(s[at]/16)&1 == 0 {
+		at++
+	}
+	return at
 }
 
 // Squeeze begins to rewrite s in place: it drops some bytes, and makes one space of each run of
