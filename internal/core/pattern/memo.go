@@ -89,9 +89,12 @@ func (m *memo) dropPages(n int) {
 
 // forget clears the bits at pos.
 func (m *memo) forget(pos int) {
-	for bit := uint64(pos) * m.slots; bit < uint64(pos+1)*m.slots; bit++ {
+	end := uint64(pos+1) * m.slots
+	for bit := uint64(pos) * m.slots; bit < end; {
+		inWord := min(end-bit, 64-bit%64)
 		if index := bit/memoPageBits - m.first; index < uint64(len(m.pages)) && m.pages[index] != nil {
-			m.pages[index][bit%memoPageBits/64] &^= 1 << (bit % 64)
+			m.pages[index][bit%memoPageBits/64] &^= (1<<inWord - 1) << (bit % 64)
 		}
+		bit += inWord
 	}
 }

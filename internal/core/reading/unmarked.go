@@ -29,7 +29,8 @@ func appendPlainCharacters(dst []byte, s string) []byte {
 		}
 		r, size := utf8.DecodeRuneInString(s[settled:])
 		s = s[settled+size:]
-		switch r = plain(r); {
+		r = plain(r)
+		switch {
 		case r == invisible:
 		case text.IsSpace(r):
 			dst = append(dst, ' ')

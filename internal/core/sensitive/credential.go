@@ -24,8 +24,8 @@ const assigned = `[\\"'\]]{0,3}(?:\s{0,8}[:=]\s{0,8}| )[\\"']{0,2}`
 
 var tokenShapes = []Shape{
 	{Kind: "token", Valid: isCredential, Pattern: `(?ax)
-		g(?: h[pousr]_[\w-]{30,} | ithub_pat_\w{40,}           # GitHub, and then GitLab
-		   | l(?:pat|oas|dt|rtr?|cbt|ptt|ft|imt|agent|wt|soat|ffct)-[\w-]{20,} )` + dottedParts + `
+		(?: gh[pousr]_[\w-]{30,} | github_pat_\w{40,}          # GitHub, and then GitLab
+		  | gl(?:pat|oas|dt|rtr?|cbt|ptt|ft|imt|agent|wt|soat|ffct)-[\w-]{20,} )` + dottedParts + `
 		| GR1348941[\w-]{20,} | _gitlab_session=([\w-]{32,})   # GitLab's runner registration, and its cookie
 		| x(?:oxe\.xox[bp]|ox[abceoprs]|app|wfp)-[A-Za-z0-9-]{10,}  # Slack
 		| hooks\.slack\.com/(?:services|workflows|triggers)/[A-Z0-9/]{16,}\w{20,}
