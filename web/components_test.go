@@ -144,6 +144,8 @@ func TestCase(t *testing.T) {
 		h.Await(".difference .text ins", "14")
 		h.Accessible()
 		h.Screenshots("attempts")
+		h.Click("button[value=markdown]")
+		h.Await("[data-kind=result]", "{\n  \"total\": 1.10\n}")
 		h.Click(".attempts button[value='0']")
 		h.Await(".answer", "A clean answer.")
 		h.want("document.querySelectorAll('mark').length", "0")

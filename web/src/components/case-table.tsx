@@ -7,7 +7,7 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CaseSource, Query, Row } from "../model";
-import type { Column } from "./columns";
+import { type Column, fitted, widthOf } from "./columns";
 import { useSize } from "./hooks";
 import { type Rows, rowHeight, scrollScale, useRows } from "./rows";
 import { visible } from "./text";
@@ -32,7 +32,6 @@ export interface CaseTableProps {
 
 const headHeight = 44;
 const spareRows = 8;
-const narrowWidth = 600;
 
 /** Returns the row that a key moves to. */
 function moveTo(key: string, from: number, screenful: number, total: number): number | undefined {
@@ -98,13 +97,14 @@ export function CaseTable({ source, query, columns: allColumns, open, onOpen, on
     const row = rows.loaded.get(index);
     if (!row || !selection) return;
     const keys = new Set(selection);
-    const from = toRange && active >= 0 ? active : index;
+    const from = toRange && cursor.index >= 0 ? cursor.index : index;
     for (const [i, { key }] of rows.loaded) {
       if (i < Math.min(from, index) || i > Math.max(from, index)) continue;
       if (selection.has(row.key)) keys.delete(key);
       else keys.add(key);
     }
     onSelection?.(keys);
+    grid.current?.focus();
     setCursor({ index, pending: false });
   };
   const go = (index: number) => {
@@ -122,9 +122,13 @@ export function CaseTable({ source, query, columns: allColumns, open, onOpen, on
     event.preventDefault();
   };
 
-  const columns = allColumns.filter((column) => !column.optional || size.width >= narrowWidth);
+  // Columns follow the first rows of a list, so that they hold still while it scrolls.
+  const sample = useRef<Row[]>([]);
+  if (rows.loaded.has(0)) sample.current = [...rows.loaded.values()].slice(0, 100);
+  const tickWidth = selection ? 2 : 0;
+  const columns = fitted(allColumns, sample.current, size.width / 16 - tickWidth);
   const tracks = columns.map(({ width, grow }) => (grow ? `minmax(${width}rem, ${grow * 10}fr)` : `${width}rem`));
-  const minWidth = columns.reduce((sum, { width }) => sum + width, selection ? 2 : 0);
+  const minWidth = widthOf(columns) + tickWidth;
   const layout = { "--tracks": (selection ? ["2rem", ...tracks] : tracks).join(" "), "--min-width": `${minWidth}rem` };
   const inSight = [...rows.loaded].filter(([index]) => index >= first && index <= last);
   return (
@@ -160,6 +164,7 @@ export function CaseTable({ source, query, columns: allColumns, open, onOpen, on
               key={row.key}
               id={`${id}-${index}`}
               role="row"
+              class={index === active ? "active" : undefined}
               data-id={row.id}
               aria-rowindex={index + 2}
               aria-selected={row.key === open}

@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Attempt, Case, Verdict } from "../model";
 import { Conversation, type Reading } from "./conversation";
 import { Badge, Notice, Scroller, Tabs, useFirst } from "./parts";
+import { has, patternOf, Sought } from "./search";
 import { Inline } from "./text";
 import { VerdictView } from "./verdicts";
 import "./case-view.css";
@@ -13,6 +14,8 @@ interface CaseViewProps {
   value: Case;
   /** The check whose marks to show first. By default it is the first that has any. */
   check?: string;
+  /** A phrase to point out, and to scroll to. */
+  search?: string;
   /** Controls for the heading. */
   actions?: ComponentChildren;
   /** Takes the place of the case's id in the heading. */
@@ -36,11 +39,13 @@ function markedCheck(attempt: Attempt, check?: string): string | undefined {
   return (withMarks.find((verdict) => verdict.check === check) ?? withMarks[0])?.check;
 }
 
-/** Returns the place where the case went wrong. */
-function firstPlace(value: Case, check?: string): Place {
+/** Returns the place that was searched for, or else where the case went wrong. */
+function firstPlace(value: Case, check: string | undefined, sought: RegExp | undefined): Place {
   const attempts = value.attempts ?? [value];
-  const failsCheck = (attempt: Attempt) => attempt.verdicts.some((verdict) => verdict.check === check && isUnpassed(verdict));
-  const found = [attempts.findIndex(failsCheck), attempts.findIndex(isUnpassed)].find((index) => index >= 0) ?? 0;
+  const saysPhrase = ({ reply }: Attempt) => reply?.messages.some(({ parts }) => parts.some((part) => has(part.text, sought)));
+  const failsCheck = ({ verdicts }: Attempt) => verdicts.some((verdict) => verdict.check === check && isUnpassed(verdict));
+  const candidates = [attempts.findIndex(saysPhrase), attempts.findIndex(failsCheck), attempts.findIndex(isUnpassed)];
+  const found = candidates.find((index) => index >= 0) ?? 0;
   return { attempt: found, check: markedCheck(attempts[found] ?? value, check), mark: 0 };
 }
 
@@ -52,16 +57,21 @@ function isUnpassed({ status }: Attempt | Verdict): boolean {
 let prefersMarkdown = false;
 
 export function CaseView(props: CaseViewProps) {
-  return <OneCase key={JSON.stringify([props.value.key, props.check])} {...props} />;
+  const sought = useMemo(() => patternOf(props.search), [props.search]);
+  return (
+    <Sought.Provider value={sought}>
+      <OneCase key={JSON.stringify([props.value.key, props.check, props.search])} {...props} sought={sought} />
+    </Sought.Provider>
+  );
 }
 
-function OneCase({ value, check, actions, title }: CaseViewProps) {
+function OneCase({ value, check, sought, actions, title }: CaseViewProps & { sought?: RegExp }) {
   const [chosen, setChosen] = useState<Place>();
-  const place = chosen ?? firstPlace(value, check);
+  const place = chosen ?? firstPlace(value, check, sought);
   const attempt = value.attempts?.[place.attempt] ?? value;
   const marks = attempt.verdicts.find((verdict) => verdict.check === place.check)?.marks;
-  // Marks are positions in the text as written.
-  const [markdown, setMarkdown] = useState(prefersMarkdown && !marks);
+  // Marks and the hits of a search are positions in the text as written.
+  const [markdown, setMarkdown] = useState(prefersMarkdown && !marks && !sought);
   const reading: Reading = useMemo(() => {
     const ranges = (marks ?? []).map((mark, i) => ({ ...mark, current: i === place.mark }));
     return { markdown, marks: Map.groupBy(ranges, (mark) => mark.part) };
@@ -95,8 +105,10 @@ function OneCase({ value, check, actions, title }: CaseViewProps) {
             </span>
           ))}
         </span>
-        <Tabs label="Read texts" options={readings} value={markdown ? "markdown" : "written"} onChange={chooseReading} />
-        {actions}
+        <div class="toolbar">
+          <Tabs label="Read texts" options={readings} value={markdown ? "markdown" : "written"} onChange={chooseReading} />
+          {actions}
+        </div>
       </div>
       {value.note && (
         <Notice tone="error">
@@ -128,10 +140,11 @@ const readings = [
   ["markdown", "Markdown"],
 ] as const;
 
-/** Scrolls the conversation to the current mark, or else to the answer. The page itself moves only if the reader asked. */
+/** Scrolls the conversation to the search or the current mark, or else to the answer. The page itself moves only if the reader asked. */
 function reveal(pane: Element, isAsked: boolean) {
   const mark = pane.querySelector("mark.current");
-  const target = mark ?? pane.querySelector(".answer") ?? pane.querySelector(".reply");
+  const found = isAsked ? null : pane.querySelector(".found");
+  const target = found ?? mark ?? pane.querySelector(".answer") ?? pane.querySelector(".reply");
   if (!target) return;
   const top = target.getBoundingClientRect().top - pane.getBoundingClientRect().top;
   const isInSight = top >= 0 && top < pane.clientHeight - 48;

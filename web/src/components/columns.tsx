@@ -14,8 +14,10 @@ export interface Column {
   width: number;
   /** Its share of any width that is left over. */
   grow?: number;
-  /** It is dropped where the table is narrow. */
+  /** It is dropped where the table would be too wide with it. The last such column goes first. */
   optional?: boolean;
+  /** The text that it widens to fit, within reason. Where no row has any, the column is dropped. */
+  fit?: (row: Row) => string | undefined;
   sorted?: "ascending" | "descending";
   cell: (row: Row) => ComponentChildren;
 }
@@ -55,7 +57,7 @@ function checkColumn(check: string, counts: Counts | undefined, query: Query, on
   const direction = isDescending ? "descending" : "ascending";
   return {
     key: `check ${check}`,
-    width: Math.min(Math.max(7, check.length * 0.45 + 1.5), 11),
+    width: Math.min(Math.max(6.75, check.length * remPerCharacter + 1.25), 11),
     sorted: isSorted ? direction : undefined,
     title: (
       <button type="button" class="sort" value={check} title="Sort by score" onClick={sortNext}>
@@ -67,22 +69,33 @@ function checkColumn(check: string, counts: Counts | undefined, query: Query, on
   };
 }
 
-function textColumn(key: "variant" | "group" | "input" | "reply", title: string, width: number, grow?: number): Column {
+function textColumn(
+  key: string,
+  title: string,
+  text: (row: Row) => string | undefined,
+  size: Pick<Column, "width"> & Partial<Column>,
+): Column {
   const cell = (row: Row) => (
     <span class="dim">
-      <Inline value={row[key] ?? (key === "reply" ? row.reason : "") ?? ""} />
+      <Inline value={text(row) ?? ""} />
     </span>
   );
-  return { key, title: <Inline value={title} />, width, grow, optional: key !== "variant", cell };
+  return { key, title: <Inline value={title} />, cell, ...size };
 }
 
 /** Returns a table's columns, with a page's own after the case's verdict. */
 export function columnsOf(outline: Outline, extra: Column[], query: Query, onQuery: SetParams): Column[] {
   const { checks, summary, group_by } = outline;
-  const columns: Column[] = [{ key: "id", title: "case", width: 7, grow: 0.6, cell: (row) => <Inline value={row.id} /> }];
-  if (summary?.variants) columns.push(textColumn("variant", "variant", 8));
-  if (summary?.groups) columns.push(textColumn("group", group_by ?? "group", 7));
-  columns.push(textColumn("reply", "reply", 10, 3));
+  const columns: Column[] = [{ key: "id", title: "case", width: 5, fit: (row) => row.id, cell: (row) => <Inline value={row.id} /> }];
+  const variant = (row: Row) => row.variant;
+  const group = (row: Row) => row.group;
+  const input = (row: Row) => row.input;
+  columns.push(
+    textColumn("variant", "variant", variant, { width: 5, fit: variant }),
+    textColumn("group", group_by ?? "group", group, { width: 5, fit: group, optional: true }),
+    textColumn("input", "input", input, { width: 10, grow: 2, fit: input, optional: true }),
+    textColumn("reply", "reply", (row) => row.reply ?? row.reason, { width: 10, grow: 3 }),
+  );
   columns.push({
     key: "verdict",
     width: 7,
@@ -94,4 +107,32 @@ export function columnsOf(outline: Outline, extra: Column[], query: Query, onQue
     cell: (row) => <Badge tone={row.status}>{row.relaxed ? "relaxed" : row.status}</Badge>,
   });
   return [...columns, ...extra, ...checks.map((check) => checkColumn(check, own(summary?.checks, check), query, onQuery))];
+}
+
+const remPerCharacter = 0.48;
+const maxFitWidth = 15;
+
+/** Returns the columns that a table has room for, sized to the texts of some rows. `room` is in rem. */
+export function fitted(columns: Column[], rows: Row[], room: number): Column[] {
+  const widest = Math.min(maxFitWidth, room / 3);
+  const sized = columns.flatMap((column) => {
+    const { fit, grow, width } = column;
+    if (!fit) return [column];
+    const longest = Math.max(0, ...rows.map((row) => fit(row)?.length ?? 0));
+    if (longest === 0 && column.key !== "id") return [];
+    return [grow ? column : { ...column, width: Math.max(width, Math.min(longest * remPerCharacter + 1.25, widest)) }];
+  });
+  let excess = widthOf(sized) - room;
+  const dropped = new Set<Column>();
+  for (const column of sized.toReversed()) {
+    if (excess <= 0 || !column.optional) continue;
+    dropped.add(column);
+    excess -= column.width;
+  }
+  // On a phone, the verdicts matter more than a few words of the reply.
+  return sized.filter((column) => !dropped.has(column) && !(column.grow && room < 36));
+}
+
+export function widthOf(columns: Column[]): number {
+  return columns.reduce((sum, { width }) => sum + width, 0);
 }

@@ -1,11 +1,13 @@
 // What a model was given and what it produced, with the marks of one verdict.
 
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 import type { Field, Mark, Message, Part, PartKind, Reply } from "../model";
 import { count, duration, money, number } from "./format";
+import { indented } from "./json";
 import { Markdown } from "./markdown";
 import { Badge, useFirst } from "./parts";
+import { has, Sought } from "./search";
 import { Inline, marked, type Range, Text } from "./text";
 
 /** How to show texts. */
@@ -15,29 +17,43 @@ export interface Reading {
   marks: Map<string, (Mark & Range)[]>;
 }
 
-const kindTitles: Partial<Record<PartKind, string>> = {
-  refusal: "refusal",
-  reasoning: "reasoning",
-  call: "tool call",
-  result: "tool result",
-  other: "other text",
-};
+const kindTitles = new Map<PartKind, string>([
+  ["refusal", "refusal"],
+  ["reasoning", "reasoning"],
+  ["call", "tool call"],
+  ["result", "tool result"],
+  ["other", "other text"],
+]);
 
 /** How much of a text shows at first, where it is not the answer. A long prompt would push the answer out of sight. */
 const briefLimit = 1200;
+
+function PartText({
+  part: { kind, text },
+  marks,
+  markdown,
+  isAnswer,
+}: {
+  part: Part;
+  marks: Range[];
+  markdown: boolean;
+  isAnswer: boolean;
+}) {
+  if (text === "" && marks.length === 0) return <p class="text dim">(empty)</p>;
+  const isCode = kind === "call" || kind === "result";
+  const limit = isAnswer || marks.length > 0 ? undefined : briefLimit;
+  if (!markdown) return <Text value={text} marks={marks} limit={limit} class={isCode ? "text code" : "text"} />;
+  const json = indented(text);
+  if (json || isCode) return <Text value={json ?? text} limit={limit} class="text code" />;
+  if (limit && text.length > limit) return <Text value={text} limit={limit} />;
+  return <Markdown value={text} />;
+}
 
 function PartView({ part, reading, isAnswer }: { part: Part; reading: Reading; isAnswer: boolean }) {
   const marks = reading.marks.get(part.id) ?? [];
   const inName = marks.filter((mark) => mark.in_name);
   const inText = marks.filter((mark) => !mark.in_name);
-  const title = kindTitles[part.kind];
-  const isCode = part.kind === "call" || part.kind === "result";
-  const isBrief = !isAnswer && marks.length === 0;
-  const asMarkdown = reading.markdown && !isCode && part.kind !== "field" && (isAnswer || part.text.length <= briefLimit);
-  let body: ComponentChildren;
-  if (part.text === "" && inText.length === 0) body = <p class="text dim">(empty)</p>;
-  else if (asMarkdown) body = <Markdown value={part.text} />;
-  else body = <Text value={part.text} marks={inText} limit={isBrief ? briefLimit : undefined} class={isCode ? "text code" : "text"} />;
+  const title = kindTitles.get(part.kind);
   return (
     <div class={isAnswer ? "part answer" : "part"} data-kind={part.kind}>
       {(title || part.name) && (
@@ -45,7 +61,7 @@ function PartView({ part, reading, isAnswer }: { part: Part; reading: Reading; i
           {title} <code>{inName.length > 0 ? <bdi>{marked(part.name ?? "", inName)}</bdi> : <Inline value={part.name ?? ""} />}</code>
         </p>
       )}
-      {body}
+      <PartText part={part} marks={inText} markdown={reading.markdown} isAnswer={isAnswer} />
     </div>
   );
 }
@@ -82,7 +98,10 @@ function Folded<Item>(props: {
 }
 
 function Messages({ messages, reading, answer }: { messages: Message[]; reading: Reading; answer?: string }) {
-  const isMarked = (part: Part) => part.id === answer || (reading.marks.get(part.id)?.some((mark) => mark.current) ?? false);
+  const sought = useContext(Sought);
+  const firstFound = messages.flatMap(({ parts }) => parts).find((part) => has(part.text, sought));
+  const hasCurrentMark = (part: Part) => reading.marks.get(part.id)?.some((mark) => mark.current) ?? false;
+  const isMarked = (part: Part) => part.id === answer || part === firstFound || hasCurrentMark(part);
   const showPart = (part: Part) => <PartView part={part} reading={reading} isAnswer={part.id === answer} />;
   const showMessage = ({ role, parts }: Message) => {
     // A reply that only calls tools has an empty answer, which is not worth a box.

@@ -9,7 +9,9 @@ import { revealed, Text } from "./text";
 // The lexer takes quadratic time on some texts, and recurses on nesting. Past these, text is shown as written.
 const maxLength = 50_000;
 const maxParagraph = 5_000;
-const maxMilliseconds = 300;
+// A table fills its short rows with empty cells, so a short text can have millions.
+const maxBlocks = 10_000;
+const maxMilliseconds = 1000;
 
 class BoundedLexer extends Lexer {
   #deadline = performance.now() + maxMilliseconds;
@@ -21,6 +23,11 @@ class BoundedLexer extends Lexer {
   override blockTokens(...args: [string, Token[]?, boolean?]) {
     this.#checkTime();
     return super.blockTokens(...args) as ReturnType<Lexer["lex"]>;
+  }
+
+  override inline(source: string, tokens?: Token[]) {
+    if (this.inlineQueue.length > maxBlocks) throw new RangeError("the text has too many blocks to show as Markdown");
+    return super.inline(source, tokens);
   }
 
   override inlineTokens(source: string, tokens: Token[] = []) {
@@ -37,6 +44,8 @@ function elements(tokens: Token[], depth: number): ComponentChildren {
   if (depth > maxDepth) throw new RangeError("the text is nested too deeply to show as Markdown");
   return tokens.map((token) => element(token as MarkedToken, (inner) => elements(inner, depth + 1)));
 }
+
+const entities = new Map(Object.entries({ "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": "\u00a0" }));
 
 type Inner = (tokens: Token[]) => ComponentChildren;
 
@@ -93,9 +102,10 @@ function element(token: MarkedToken, inner: Inner): ComponentChildren {
         </>
       );
     case "text":
-      return token.tokens ? inner(token.tokens) : revealed(token.text);
+      return token.tokens ? inner(token.tokens) : revealed(token.text.replace(/&\w+;/g, (name) => entities.get(name) ?? name));
     case "escape":
-      return token.text;
+      // Models write \( and \[ around mathematics.
+      return "()[]".includes(token.text) ? token.raw : token.text;
     default:
       // HTML, comments and link definitions: what a renderer would hide is what a reviewer must see.
       return revealed(token.raw);

@@ -76,7 +76,7 @@ function Headline({ overview: { summary, headline, fault, min_pass_rate } }: Pro
           </Stat>
         )}
         {min_pass_rate !== undefined && (
-          <Stat title="gate" detail="the least that must pass">
+          <Stat title="gate" detail="must pass">
             {percent(min_pass_rate)}
           </Stat>
         )}

@@ -64,7 +64,7 @@ interface Axis {
 
 /** Returns an axis with round ticks that covers a range. */
 function axisOver(low: number, high: number, text: (value: number) => string, minStep = 0): Axis {
-  const rough = (high - low || 1) / 4;
+  const rough = (high - low || 1) / 5;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(minStep, power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10));
   const first = Math.floor(low / step);
@@ -180,7 +180,12 @@ export function CostPlot({ label, points }: { label: string; points: (Rate & { c
         return (
           <>
             <Point point={point} cx={x(point.cost)} y={y} text={pointText(point)} />
-            <text class="name" x={x(point.cost) + (isOnRight ? -9 : 9)} y={y(point.rate) + 14} text-anchor={isOnRight ? "end" : "start"}>
+            <text
+              class="name"
+              x={x(point.cost) + (isOnRight ? -9 : 9)}
+              y={y(point.rate) + (isOnRight ? -7 : 14)}
+              text-anchor={isOnRight ? "end" : "start"}
+            >
               {visible(point.name, 28)}
             </text>
           </>

@@ -39,9 +39,12 @@ interface RateTableProps<Entry> {
 function RateCells({ counts, gate }: { counts: Counts; gate?: number }) {
   if (decided(counts) === 0) {
     return (
-      <td class="dim" colSpan={3}>
-        {counts.measured ? "measured only" : "applied to no case"}
-      </td>
+      <>
+        <td class="dim no-rate" colSpan={2}>
+          {counts.measured ? "measured only" : "applied to no case"}
+        </td>
+        <td class="interval" />
+      </>
     );
   }
   const [low, high] = counts.interval;

@@ -1,9 +1,10 @@
 // Users' text. It may be of any length, and may hold characters that hide or reorder what is around them.
 
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useMemo, useState } from "preact/hooks";
 import { download } from "./files";
 import { count } from "./format";
+import { hitsIn, Sought } from "./search";
 
 // Joiners, direction marks and variation selectors belong in emoji and in many scripts, but not inside an ASCII word.
 const needed = String.raw`(?:[\u200c-\u200f\u061c]|[\ufe00-\ufe0f])`;
@@ -48,23 +49,46 @@ export interface Range {
   end: number;
   /** It is the mark that the reader is on. */
   current?: boolean;
+  /** It is what was searched for, and no verdict's mark. */
+  found?: boolean;
 }
 
-/** Returns `text.slice(from, to)` with the marks that fall in it. Marks may overlap, and come in any order. */
-export function marked(text: string, marks: readonly Range[], from = 0, to = text.length): ComponentChildren {
-  const inside = marks.filter((mark) => mark.end >= from && mark.start <= to).sort((a, b) => a.start - b.start);
+/** Returns `text.slice(from, to)` with the ranges that fall in it. They may overlap, and come in any order. */
+export function marked(text: string, ranges: readonly Range[], from = 0, to = text.length): ComponentChildren {
+  const inside = ranges.filter((range) => range.end >= from && range.start <= to);
+  const hits = inside.filter((range) => range.found);
+  const marks = inside.filter((range) => !range.found);
+  const withHits = (start: number, end: number) =>
+    wrapped(
+      hits,
+      start,
+      end,
+      (a, b) => revealed(text.slice(a, b)),
+      (_, content) => <span class="found">{content}</span>,
+    );
+  return wrapped(marks, from, to, withHits, (mark, content) => <mark class={mark.current ? "current" : undefined}>{content}</mark>);
+}
+
+/** Returns the content from one offset to another, with each range wrapped. */
+function wrapped(
+  ranges: Range[],
+  from: number,
+  to: number,
+  content: (from: number, to: number) => ComponentChildren,
+  wrap: (range: Range, content: ComponentChildren) => ComponentChildren,
+): ComponentChildren {
   const pieces = [];
   let at = from;
-  for (const mark of inside) {
-    const start = Math.max(mark.start, at);
-    const end = Math.max(start, Math.min(mark.end, to));
-    const isCovered = start === end && mark.start < mark.end;
-    if (isCovered && !mark.current) continue;
-    pieces.push(revealed(text.slice(at, start)));
-    pieces.push(<mark class={mark.current ? "current" : undefined}>{revealed(text.slice(start, end))}</mark>);
+  for (const range of ranges.toSorted((a, b) => a.start - b.start)) {
+    if (range.start > to) break;
+    const start = Math.max(range.start, at);
+    const end = Math.max(start, Math.min(range.end, to));
+    const isCovered = start === end && range.start < range.end;
+    if (isCovered && !range.current) continue;
+    pieces.push(content(at, start), wrap(range, content(start, end)));
     at = end;
   }
-  pieces.push(revealed(text.slice(at, to)));
+  pieces.push(content(at, to));
   return pieces;
 }
 
@@ -80,9 +104,11 @@ interface TextProps {
   class?: string;
 }
 
-/** A text as it was written. Of a long one it shows the start, or what is around the current mark, and the rest on request. */
+/** A text as it was written. Of a long one it shows the start, or what is around the current mark or the search, and the rest on request. */
 export function Text({ value, marks = [], limit = 20_000, class: look = "text" }: TextProps) {
-  const focus = marks.find((mark) => mark.current)?.start ?? 0;
+  const sought = useContext(Sought);
+  const hits = useMemo(() => hitsIn(value, sought), [value, sought]);
+  const focus = (marks.find((mark) => mark.current) ?? hits[0])?.start ?? 0;
   const [asked, setAsked] = useState({ value, focus, before: 0, after: 0 });
   const extra = asked.value === value && asked.focus === focus ? asked : { value, focus, before: 0, after: 0 };
   const start = focus < limit * 0.75 ? 0 : focus - Math.floor(limit / 2);
@@ -95,7 +121,7 @@ export function Text({ value, marks = [], limit = 20_000, class: look = "text" }
           Show earlier ({count(from, "character")})
         </button>
       )}
-      <div class="written">{marked(value, marks, from, to)}</div>
+      <div class="written">{marked(value, [...marks, ...hits], from, to)}</div>
       {to < value.length && (
         <button type="button" class="more" onClick={() => setAsked({ ...extra, after: extra.after + step })}>
           Show more ({count(value.length - to, "character")} left)
