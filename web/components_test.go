@@ -121,6 +121,14 @@ func TestCase(t *testing.T) {
 		h.Await(".conversation", "Show more (2,470 messages here)")
 	})
 
+	h.run(t, "a search is found in the attempt that has it, however far down", func(*testing.T) {
+		deep := answered(strings.Repeat("line\n", 10_000) + "It costs $5 (NET).")
+		tries := shown.Case{ID: "deep", Attempt: shown.Attempt{Verdicts: []shown.Verdict{}}, Attempts: []shown.Attempt{answered("No."), deep}}
+		h.show("search=%245+(net&case=0", outline, 1, tries)
+		h.Await(".found", "$5 (NET")
+		h.wantInSight(".found")
+	})
+
 	h.run(t, "each attempt has its own reply and verdicts", func(*testing.T) {
 		clean := answered("A clean answer.", shown.Verdict{Check: "leaks", Status: shown.Pass})
 		clean.Status = shown.Pass

@@ -105,7 +105,7 @@ export function CaseBrowser(props: CaseBrowserProps) {
           {renderCase ? (
             renderCase(open, controls)
           ) : (
-            <LoadedCase source={source} caseKey={open} check={query.check} actions={props.caseActions} controls={controls} />
+            <LoadedCase source={source} caseKey={open} actions={props.caseActions} controls={controls} />
           )}
         </div>
       )}
@@ -152,14 +152,14 @@ function lackingText(lacking: number) {
 interface LoadedCaseProps {
   source: CaseSource;
   caseKey: string;
-  check?: string;
   title?: ComponentChildren;
   actions?: (value: Case) => ComponentChildren;
   controls?: ComponentChildren;
 }
 
-/** Fetches a case, and shows it. */
-export function LoadedCase({ source, caseKey, check, title, actions, controls }: LoadedCaseProps) {
+/** Fetches a case, and shows it at the place that the address's query is about. */
+export function LoadedCase({ source, caseKey, title, actions, controls }: LoadedCaseProps) {
+  const { check, search } = useQuery();
   const { value, error, loading } = useLoaded((signal) => source.case(caseKey, signal), [source, caseKey]);
   if (!value) {
     return (
@@ -178,5 +178,5 @@ export function LoadedCase({ source, caseKey, check, title, actions, controls }:
       {controls}
     </>
   );
-  return <CaseView value={value} check={check} title={title} actions={all} />;
+  return <CaseView value={value} check={check} search={search} title={title} actions={all} />;
 }
