@@ -1,0 +1,207 @@
+package transaction
+
+import (
+	"strings"
+
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/core/traffic"
+	"github.com/assay/assay/internal/provider/wire"
+	"github.com/assay/assay/scorers"
+)
+
+// A Passage is what one message between an agent and an MCP server says.
+//
+// No model stands at either end, so it is not a request or a reply, and meets the
+// checks of both stages: a forbidding check reads all of it, whatever its stage.
+type Passage struct {
+	Label
+	ToolCalls []scorers.ToolCall
+	Texts     []PassageText
+	// Role is the one under which a model would be given its words, or empty.
+	Role string
+	// Unread is why the message could not be read, if it could not.
+	Unread error
+	// Trial is set on a part of a message, tried alone to see whether it must be left out. No judge is asked about it.
+	Trial bool
+	// SourceBytes is the size of the message, which the texts point into.
+	SourceBytes int
+}
+
+// A Label says which message a decision is on.
+type Label struct {
+	// From is client or server.
+	From   string `json:"from"`
+	Method string `json:"method,omitempty"`
+	Tool   string `json:"tool,omitempty"`
+}
+
+// A PassageText is one string of a passage.
+type PassageText struct {
+	Text string
+	// Words is set on a block of what the message is for, such as a tool's result. The blocks are read joined as well as alone.
+	Words bool
+	// Edited returns the JSON that puts other text in its place, or false. It is nil where nothing can.
+	Edited func(other string) (json string, ok bool)
+	// Start and End are where that JSON goes in the message.
+	Start, End int
+}
+
+// Passage stands for all of a call's other methods between Begin and Close. It
+// returns the message to send in place of source, or nil to send it as it came.
+func (t *Transaction) Passage(p *Passage, source []byte) (edited []byte, refusal *Refusal) {
+	d := t.decision
+	d.beginChecks()
+	d.Label = t.policy.fitToLog(p.Label)
+	t.scoredBytes = t.reply.Bytes // there is no reply for Close to score
+	if p.Unread != nil {
+		return nil, t.unreadablePassage(p.Unread)
+	}
+	t.memory.request = p.cost(costOfTextByte)
+	if refusal := t.reserve(0); refusal != nil {
+		return nil, refusal
+	}
+	d.requestBytes = p.SourceBytes + p.cost(costOfKeptByte)
+	redacts, refusal := t.scorePassage(p)
+	if refusal == nil && redacts {
+		edited, refusal = t.redactPassage(p, source)
+	}
+	if refusal != nil || p.Trial {
+		return edited, refusal
+	}
+	// What is kept from the agent is kept from a judge's provider too.
+	d.shownMessages = p.messages()
+	t.stage = traffic.Request
+	judged := t.policy.request.judged
+	refusal = t.judge(judged, &engine.Case{Messages: d.shownMessages, Traffic: traffic.Partial}, d.Verdicts)
+	d.noteFindings(judged, d.Verdicts, Finding{Stage: traffic.Request})
+	return edited, refusal
+}
+
+// PassageSent lets go of what is no longer needed of a passage.
+func (t *Transaction) PassageSent() *Refusal {
+	if !t.policy.keepsText {
+		t.decision.DropText()
+	}
+	return t.host.Reserve(t.decision.TextBytes())
+}
+
+// fitToLog leaves out a name that could be text, or that a check forbids.
+func (p *Policy) fitToLog(label Label) Label {
+	fit := func(name string) string {
+		if !wire.IsName(name) || strings.Contains(name, "@") || countHits(p.request.all.Set, name)+countHits(p.response.all.Set, name) > 0 {
+			return ""
+		}
+		return strings.Clone(name)
+	}
+	return Label{From: label.From, Method: fit(label.Method), Tool: fit(label.Tool)}
+}
+
+func (t *Transaction) unreadablePassage(cause error) *Refusal {
+	d, policy := t.decision, t.policy
+	reason := "the message cannot be read: " + cause.Error()
+	d.call.UnreadRequest, d.call.UnreadReply = reason, reason
+	policy.request.all.Score(&engine.Case{Traffic: traffic.Partial, Call: &d.call}, nil, d.Verdicts)
+	t.scoreReply(traffic.Partial)
+	if policy.request.enforces() || policy.response.enforces() {
+		return undecided(reason)
+	}
+	return nil
+}
+
+func (t *Transaction) scorePassage(p *Passage) (redacts bool, refusal *Refusal) {
+	d, policy := t.decision, t.policy
+	reply := choice{Case: p.asReply(), verdicts: policy.scoredLive.unscored(nil)}
+	reply.Call = &d.call
+	policy.scoredLive.Score(&reply.Case, nil, reply.verdicts)
+	// The rest are of a model's answer. Scoring them only says why they are skipped.
+	policy.response.judged.Score(&reply.Case, nil, reply.verdicts)
+	d.choices = append(d.choices[:0], reply)
+
+	d.sections = p.asRequest()
+	d.beginRequestVerdicts(policy.request.plain)
+	for i := range d.sections {
+		t.sectionVerdicts = d.scoreSection(policy.request.plain, i, t.sectionVerdicts)
+	}
+	requestRedacts, requestStop := policy.request.plain.enforce(d.Verdicts)
+	replyRedacts, replyStop := policy.response.plain.enforce(reply.verdicts)
+	// A block outranks an error, as in a verdict.
+	if replyStop != nil && (requestStop == nil || replyStop.Status == engine.Fail) {
+		t.stage = traffic.Response
+		return false, stoppedBy(replyStop)
+	}
+	return requestRedacts || replyRedacts, stoppedBy(requestStop)
+}
+
+func (p *Passage) cost(costOfByte int) int {
+	bytes := costOfChoice
+	for _, t := range p.Texts {
+		bytes += costOfString + costOfByte*len(t.Text)
+	}
+	for _, call := range p.ToolCalls {
+		bytes += costOfString + costOfByte*(len(call.Name)+len(call.Arguments))
+	}
+	return bytes
+}
+
+// words returns the blocks of what the passage is for.
+func (p *Passage) words() (blocks []string) {
+	for _, t := range p.Texts {
+		if t.Words {
+			blocks = append(blocks, t.Text)
+		}
+	}
+	return blocks
+}
+
+// asReply is the passage as checks of the response read it.
+func (p *Passage) asReply() engine.Case {
+	blocks := p.words()
+	c := engine.Case{Traffic: traffic.MCP, Output: strings.Join(blocks, ""), ToolCalls: p.ToolCalls}
+	if len(blocks) > 1 {
+		start := 0
+		for _, block := range blocks {
+			c.Blocks = append(c.Blocks, scorers.Span{Start: start, End: start + len(block)})
+			start += len(block)
+		}
+	}
+	for _, t := range p.Texts {
+		if !t.Words {
+			c.Other = append(c.Other, t.Text)
+		}
+	}
+	return c
+}
+
+// messages returns the passage's words as a model would be given them, if it would.
+func (p *Passage) messages() []scorers.Message {
+	blocks := p.words()
+	if p.Role == "" || blocks == nil {
+		return nil
+	}
+	message := scorers.Message{Role: p.Role, Content: strings.Join(blocks, "")}
+	if len(blocks) > 1 {
+		message.Parts = blocks
+	}
+	return []scorers.Message{message}
+}
+
+// asRequest is the passage as checks of the request read it. Every check reads
+// a tool's words. All else is in fields, which every forbidding check reads.
+func (p *Passage) asRequest() (sections []section) {
+	for _, message := range p.messages() {
+		sections = append(sections, section{message: message})
+	}
+	var fields []string
+	for _, t := range p.Texts {
+		if !t.Words || p.Role != wire.RoleTool {
+			fields = append(fields, t.Text)
+		}
+	}
+	for _, call := range p.ToolCalls {
+		fields = append(fields, call.Name, call.Arguments)
+	}
+	if fields != nil {
+		sections = append(sections, section{message: scorers.Message{Role: wire.RoleField, Parts: fields}})
+	}
+	return sections
+}
