@@ -20,6 +20,7 @@ type Gateway struct {
 	Log         string          `key:"log" doc:"a file of verdicts, with no text; - for standard output"`
 	Record      string          `key:"record" doc:"a file of cases, with text"`
 	Routes      []Route         `key:"routes" doc:"agents' own JSON endpoints"`
+	MCP []string `key:"mcp" doc:"paths that carry MCP's Streamable HTTP; * stands for any text"`
 	AllowPaths  []string        `key:"allow_paths" doc:"paths to forward unchecked; * stands for any text"`
 	OnBlock     *OnBlock        `key:"on_block" doc:"what a blocked chat gets in place of an error: {reply: TEXT}"`
 	MaxBodyMB   *int            `key:"max_body_mb" doc:"bounds a request, and a reply or stream that is checked; default: 64"`
@@ -60,6 +61,9 @@ func (g *Gateway) check(problems *problem.List) {
 	}
 	for i, path := range g.AllowPaths {
 		checkPath(path, problem.Join("gateway.allow_paths", i))
+	}
+	for i, path := range g.MCP {
+		checkPath(path, problem.Join("gateway.mcp", i))
 	}
 	for i, route := range g.Routes {
 		setting := problem.Join("gateway.routes", i)

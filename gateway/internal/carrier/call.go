@@ -41,6 +41,7 @@ type call struct {
 	transaction transaction.Transaction
 	exchange    exchange
 	relay       relay
+	mcp *mcpCall // nil on any other route
 	// refusal is what ended the call, if anything did.
 	refusal *transaction.Refusal
 	// bodyRead is set once nothing of the request is left on the connection.
@@ -94,6 +95,9 @@ func (p *Proxy) begin(ctx *fasthttp.RequestCtx) *call {
 	e.Path = strings.Clone(strings.ToValidUTF8(path[:min(len(path), maxShownPath)], "?"))
 	c.entry = e
 	c.transaction.Begin(c.suite.Policy, c.route, c, &e.Decision)
+	if c.route.Treatment == transaction.CheckMessages {
+		c.mcp = newMCPCall(c)
+	}
 	p.sink.Metrics.InFlight.Inc()
 	return c
 }
@@ -165,7 +169,7 @@ func (c *call) sendRequest(ctx *fasthttp.RequestCtx, upstream *upstream) *transa
 			return refusal
 		}
 	}
-	if c.route.Treatment == transaction.CheckBoth {
+	if c.route.Treatment == transaction.CheckBoth || c.mcp != nil {
 		// Compression would only be undone here, and makes an upstream batch its events.
 		header.Set(fasthttp.HeaderAcceptEncoding, "identity")
 	}
@@ -193,6 +197,9 @@ func (c *call) checkRequest(header *fasthttp.RequestHeader, body []byte) ([]byte
 	if errors.Is(err, memory.ErrLargest) {
 		return nil, c.failure(err)
 	}
+	if c.mcp != nil {
+		return c.mcp.checkRequest(header, body, plain, err)
+	}
 	if err != nil {
 		return body, c.transaction.UnreadableRequest(err)
 	}
@@ -200,10 +207,7 @@ func (c *call) checkRequest(header *fasthttp.RequestHeader, body []byte) ([]byte
 	if edited == nil {
 		return body, refusal
 	}
-	header.Del(fasthttp.HeaderContentEncoding)
-	for _, name := range digestHeaders {
-		header.Del(name)
-	}
+	dropBodyHeaders(header)
 	return edited, refusal
 }
 
@@ -247,6 +251,9 @@ func (c *call) tick() error {
 	if peek(c.client) == hungUp {
 		return errClientLeft
 	}
+	if c.mcp != nil && c.mcp.outlived() {
+		return errOutlived
+	}
 	if conn := c.exchange.conn; conn != nil {
 		c.silence += tickInterval
 		if conn.heard {
@@ -269,7 +276,7 @@ func (c *call) end() {
 	c.proxy.sink.Submit(e)
 
 	c.proxy, c.suite, c.client, c.entry = nil, nil, nil, nil
-	c.relay, c.refusal, c.bodyRead = relay{}, nil, false
+	c.relay, c.mcp, c.refusal, c.bodyRead = relay{}, nil, nil, false
 	c.silence, c.bodyBytes, c.workBytes = 0, 0, 0
 	calls.Put(c)
 }

@@ -50,7 +50,7 @@ func (m *mcpCall) checkRequest(header *fasthttp.RequestHeader, body, plain []byt
 		return body, refusal
 	}
 	m.call.refusal = refusal
-	dropRequestBodyHeaders(header)
+	dropBodyHeaders(header)
 	var repeated []string
 	for name := range header.All() {
 		if mcp.RepeatsBody(string(name)) {
@@ -63,17 +63,17 @@ func (m *mcpCall) checkRequest(header *fasthttp.RequestHeader, body, plain []byt
 	return instead, nil
 }
 
-func (m *mcpCall) checkServerMessage(p *transaction.Passage, source []byte) ([]byte, *transaction.Refusal) {
+func (m *mcpCall) checkServerMessage(p *transaction.Passage) ([]byte, *transaction.Refusal) {
 	c, e := m.call, sink.NewEntry()
 	e.Suite, e.TraceID, e.Path, e.Start = c.entry.Suite, c.entry.TraceID, c.entry.Path, time.Now()
 	e.Status, e.Streamed = c.entry.Status, c.entry.Streamed
 	m.serverMessage.Begin(c.entry.Policy, c.route, c, &e.Decision)
 	kept := c.workBytes
-	edited, refusal := m.serverMessage.Passage(p, source)
+	edited, refusal := m.serverMessage.Passage(p)
 	m.serverMessage.Close(refusal)
 	_ = c.Reserve(kept) // that much was granted before
 	if p.Trial && refusal == nil {
-		e.Free()
+		e.Discard()
 		return edited, nil
 	}
 	m.serverMessages++
@@ -96,7 +96,7 @@ func (m *mcpCall) takeReply(response *fasthttp.Response) (*replyBody, *transacti
 	}
 	body, err := c.readWhole()
 	if errors.Is(err, transaction.ErrTooLarge) {
-		return nil, m.TooLarge()
+		return nil, m.Unsendable(err)
 	}
 	if err != nil {
 		return nil, c.failure(err)

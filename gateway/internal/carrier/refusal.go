@@ -103,6 +103,9 @@ func (c *call) failure(err error) *transaction.Refusal {
 func (c *call) refuse(response *fasthttp.Response, refusal *transaction.Refusal) {
 	c.refusal, c.entry.Status, c.entry.Streamed = refusal, refusal.StatusFor(c.route.API), false
 	WriteRefusal(response, refusal, c.route.API)
+	if c.mcp != nil {
+		c.mcp.refuse(response, refusal)
+	}
 }
 
 // WriteRefusal makes a refusal the whole of a response.

@@ -21,7 +21,7 @@ const (
 // A relay carries a streamed reply from the upstream, through its transaction, to the client.
 type relay struct {
 	call    *call
-	stream  *transaction.Stream
+	stream  *transaction.Stream // nil for MCP
 	decoder *decoder  // nil where the upstream's body is not encoded
 	client  io.Writer // nil until the handler has returned
 	quiet   time.Duration
@@ -32,18 +32,26 @@ func (c *call) takeStream(stream *transaction.Stream, response *fasthttp.Respons
 	if err != nil {
 		return nil, c.transaction.UnreadableReply(err)
 	}
-	if decoder != nil {
-		if err := c.makeRoom(decoder.memory); err != nil {
-			return nil, c.failure(err)
-		}
-		c.bodyBytes = decoder.memory
+	if refusal := c.beginRelay(decoder, response); refusal != nil {
+		return nil, refusal
 	}
-	c.relay = relay{call: c, stream: stream, decoder: decoder}
-	c.entry.Streamed = true
-	dropBodyHeaders(&response.Header)
+	c.relay.stream = stream
 	// The header can share a packet with events that are here already, unless they are to be held.
 	response.ImmediateHeaderFlush = stream.HoldsAll() || c.exchange.reader.Buffered() == 0
 	return &replyBody{&c.relay, unknownSize}, nil
+}
+
+func (c *call) beginRelay(decoder *decoder, response *fasthttp.Response) *transaction.Refusal {
+	if decoder != nil {
+		if err := c.makeRoom(decoder.memory); err != nil {
+			return c.failure(err)
+		}
+		c.bodyBytes = decoder.memory
+	}
+	c.relay = relay{call: c, decoder: decoder}
+	c.entry.Streamed = true
+	dropBodyHeaders(&response.Header)
+	return nil
 }
 
 // These make a relay a body that fasthttp writes on the connection's own goroutine.
@@ -139,7 +147,8 @@ func (r *relay) keepAlive() error {
 		return err
 	}
 	r.quiet += tickInterval
-	if r.quiet >= keepAliveAfter && r.stream.HeldBytes() > 0 && r.send([]byte(r.stream.Filler())) != nil {
+	holds := r.stream != nil && r.stream.HeldBytes() > 0
+	if r.quiet >= keepAliveAfter && holds && r.send([]byte(r.stream.Filler())) != nil {
 		return errClientLeft
 	}
 	return nil

@@ -26,6 +26,9 @@ func (c *call) takeReply(response *fasthttp.Response) (*replyBody, *transaction.
 	status := upstream.StatusCode()
 	c.entry.Status = status
 	c.exchange.copyHeader(&response.Header)
+	if c.mcp != nil {
+		return c.mcp.takeReply(response)
+	}
 	if refusal := c.transaction.ReplyStatus(status); refusal != nil {
 		return nil, refusal
 	}
@@ -36,6 +39,11 @@ func (c *call) takeReply(response *fasthttp.Response) (*replyBody, *transaction.
 		return c.takeStream(stream, response)
 	}
 	body, refusal := c.checkWhole(response)
+	return c.wholeBody(response, body, refusal)
+}
+
+// wholeBody returns the body where that is still to be sent.
+func (c *call) wholeBody(response *fasthttp.Response, body []byte, refusal *transaction.Refusal) (*replyBody, *transaction.Refusal) {
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -47,23 +55,29 @@ func (c *call) takeReply(response *fasthttp.Response) (*replyBody, *transaction.
 	return &replyBody{&passedOn{call: c, from: bytes.NewReader(body)}, len(body)}, nil
 }
 
-// checkWhole returns the body to send for a reply that is not streamed.
-func (c *call) checkWhole(response *fasthttp.Response) ([]byte, *transaction.Refusal) {
+// readWhole reads a reply that is not streamed. A small one is in memory that the next call reuses.
+func (c *call) readWhole() ([]byte, error) {
 	size, limit := c.exchange.left, c.suite.Policy.MaxBodyBytes
 	if size > limit {
-		return nil, c.transaction.UnreadableReply(transaction.ErrTooLarge)
+		return nil, transaction.ErrTooLarge
 	}
 	if c.smallReply == nil {
 		c.smallReply = make([]byte, smallBodyBytes)
 	}
 	body, err := readAll(c.smallReply, &c.exchange, size, limit, c.makeRoom)
+	c.bodyBytes = len(body)
+	return body, err
+}
+
+// checkWhole returns the body to send for a reply that is not streamed.
+func (c *call) checkWhole(response *fasthttp.Response) ([]byte, *transaction.Refusal) {
+	body, err := c.readWhole()
 	if errors.Is(err, transaction.ErrTooLarge) {
 		return nil, c.transaction.UnreadableReply(err)
 	}
 	if err != nil {
 		return nil, c.failure(err)
 	}
-	c.bodyBytes = len(body)
 	plain, err := c.decode(body, response.Header.ContentEncoding())
 	if errors.Is(err, memory.ErrLargest) {
 		return nil, c.failure(err)
@@ -80,7 +94,7 @@ func (c *call) checkWhole(response *fasthttp.Response) ([]byte, *transaction.Ref
 }
 
 // dropBodyHeaders removes what describes the bytes of a body that is not sent as it came.
-func dropBodyHeaders(header *fasthttp.ResponseHeader) {
+func dropBodyHeaders(header interface{ Del(name string) }) {
 	header.Del(fasthttp.HeaderContentEncoding)
 	for _, name := range digestHeaders {
 		header.Del(name)

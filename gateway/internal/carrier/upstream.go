@@ -16,6 +16,7 @@ import (
 
 	"github.com/assay/assay/internal/core/suiteconf"
 	"github.com/assay/assay/internal/provider/secret"
+	"github.com/assay/assay/internal/run/transaction"
 )
 
 const (
@@ -91,6 +92,14 @@ func (all Upstreams) Close() {
 
 // find returns nil if no prefix matches.
 func (all Upstreams) find(path string) *upstream {
+	// OAuth's discovery puts a resource's path after its own, and is for that resource's server.
+	if resource, _ := transaction.DiscoveredPath(path); resource != "" {
+		return cmp.Or(all.match(resource), all.match(path))
+	}
+	return all.match(path)
+}
+
+func (all Upstreams) match(path string) *upstream {
 	for _, u := range all {
 		if rest, ok := strings.CutPrefix(path, u.prefix); ok && (rest == "" || rest[0] == '/' || rest[0] == ':') {
 			return u
@@ -101,6 +110,9 @@ func (all Upstreams) find(path string) *upstream {
 
 // target returns, in two parts, the path and query that the upstream is asked for.
 func (u *upstream) target(requested string) (base, rest string) {
+	if _, isDiscovery := transaction.DiscoveredPath(requested); isDiscovery {
+		return "", requested // such paths are at a host's root
+	}
 	base, rest = u.path, requested
 	if u.stripsPrefix {
 		rest = strings.TrimPrefix(rest, u.prefix)

@@ -13,8 +13,8 @@ import (
 	"github.com/assay/assay/internal/run/transaction"
 )
 
-// A Check decides on a passage, as [transaction.Transaction.Passage] does. It may keep the passage and its source.
-type Check func(p *transaction.Passage, source []byte) (edited []byte, refusal *transaction.Refusal)
+// A Check decides on a passage, as [transaction.Transaction.Passage] does. It may keep the passage.
+type Check func(p *transaction.Passage) (edited []byte, refusal *transaction.Refusal)
 
 // An Exchange is one HTTP request to an MCP server, and its response. It is not safe for concurrent use.
 type Exchange struct {
@@ -43,7 +43,7 @@ var (
 // body tells the server of the refusal, so that it does not wait for ever.
 func (e *Exchange) Request(body []byte, header iter.Seq2[[]byte, []byte]) (instead []byte, refusal *transaction.Refusal) {
 	document := text.View(body)
-	r := newReader(client, value{json: document})
+	r := newReader(client, document)
 	var messages []message
 	if len(body) > 0 {
 		messages, e.isBatch, r.Unread = parse(document)
@@ -56,7 +56,7 @@ func (e *Exchange) Request(body []byte, header iter.Seq2[[]byte, []byte]) (inste
 		e.await(&messages[i])
 	}
 	agrees := r.headers(header, messages)
-	if _, refusal = e.FromClient(&r.Passage, body); refusal != nil {
+	if _, refusal = e.FromClient(&r.Passage); refusal != nil {
 		return refusalsFor(messages, e.isBatch, refusal), refusal
 	}
 	if !agrees {
@@ -67,7 +67,7 @@ func (e *Exchange) Request(body []byte, header iter.Seq2[[]byte, []byte]) (inste
 
 // UnreadableRequest stands for [Exchange.Request] where the body could not be decoded.
 func (e *Exchange) UnreadableRequest(cause error) *transaction.Refusal {
-	_, refusal := e.FromClient(&transaction.Passage{Label: transaction.Label{From: client}, Unread: cause}, nil)
+	_, refusal := e.FromClient(&transaction.Passage{Label: transaction.Label{From: client}, Unread: cause})
 	return refusal
 }
 
@@ -184,4 +184,10 @@ func (e *Exchange) Refuse(refusal *transaction.Refusal) (status int, body string
 		answers[i] = r.answer(refusal)
 	}
 	return status, join(answers, e.isBatch)
+}
+
+// RepeatsBody reports whether a request's header says again what its body does.
+func RepeatsBody(header string) bool {
+	header = strings.ToLower(header)
+	return header == "mcp-method" || header == "mcp-name" || strings.HasPrefix(header, "mcp-param-")
 }

@@ -28,8 +28,8 @@ var (
 // known to be the protocol's own is read whole, with its key.
 type reader struct{ transaction.Passage }
 
-func newReader(from string, source value) *reader {
-	return &reader{transaction.Passage{Label: transaction.Label{From: from}, SourceBytes: len(source.json)}}
+func newReader(from string, source string) *reader {
+	return &reader{transaction.Passage{Label: transaction.Label{From: from}, Source: source}}
 }
 
 func (r *reader) fail(err error) { r.Unread = cmp.Or(r.Unread, err) }

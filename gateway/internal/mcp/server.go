@@ -34,16 +34,21 @@ func (e *Exchange) Awaits() bool { return len(e.pending) > 0 }
 
 // UnreadableReply returns no refusal where every check only observes.
 func (e *Exchange) UnreadableReply(cause error) *transaction.Refusal {
-	_, refusal := e.FromServer(&transaction.Passage{Label: transaction.Label{From: server}, Unread: cause}, nil)
+	_, refusal := e.FromServer(&transaction.Passage{Label: transaction.Label{From: server}, Unread: cause})
 	return refusal
+}
+
+// Unsendable is UnreadableReply for a response that could not be passed on even unchecked.
+func (e *Exchange) Unsendable(cause error) *transaction.Refusal {
+	return cmp.Or(e.UnreadableReply(cause), transaction.UnreadableMessage(cause))
 }
 
 // checkText is for what is no part of a message. It can be checked, but not edited.
 func (e *Exchange) checkText(text string, trial bool) *transaction.Refusal {
-	r := newReader(server, value{json: text})
+	r := newReader(server, text)
 	r.Trial = trial
 	r.fixed(text)
-	_, refusal := e.FromServer(&r.Passage, nil)
+	_, refusal := e.FromServer(&r.Passage)
 	return refusal
 }
 
@@ -71,10 +76,10 @@ func (e *Exchange) checkMessage(m message) string {
 	shown := e.withoutFailingItems(&m, label)
 	// Each is parsed again so that its offsets count from its own start.
 	own, _ := parseMessage(value{json: shown})
-	r := newReader(server, own.value)
+	r := newReader(server, shown)
 	r.Label, r.Role = label, roleOf(&own)
 	r.message(&own)
-	edited, refusal := e.FromServer(&r.Passage, []byte(shown))
+	edited, refusal := e.FromServer(&r.Passage)
 	switch {
 	case refusal == nil && edited == nil:
 		return shown
@@ -148,12 +153,12 @@ func (e *Exchange) withoutFailingItems(m *message, label transaction.Label) stri
 func (e *Exchange) passesAlone(json, list string, label transaction.Label) bool {
 	// Its decision may be kept, and must not keep the whole list.
 	item := value{json: strings.Clone(json)}
-	r := newReader(server, item)
+	r := newReader(server, item.json)
 	r.Label, r.Role, r.Trial = label, wire.RoleSystem, true
 	if list == "tools" {
 		r.Tool = item.get("name").text()
 	}
 	r.container(item, 0)
-	_, refusal := e.FromServer(&r.Passage, []byte(item.json))
+	_, refusal := e.FromServer(&r.Passage)
 	return refusal == nil
 }

@@ -31,7 +31,7 @@ func (s *Stream) Feed(bytes []byte, last bool) (released []byte, refusal *transa
 	for len(rest) > 0 && refusal == nil {
 		event := s.framer.Next(text.View(rest), last)
 		if event.Size > s.maxBytes || event.Size == 0 && len(rest) > s.maxBytes {
-			return released, s.exchange.tooLarge()
+			return released, s.exchange.Unsendable(transaction.ErrTooLarge)
 		}
 		if event.Size == 0 {
 			break
@@ -45,12 +45,6 @@ func (s *Stream) Feed(bytes []byte, last bool) (released []byte, refusal *transa
 		s.held = append([]byte(nil), rest...)
 	}
 	return released, refusal
-}
-
-// tooLarge refuses even where every check only observes, since the event cannot be held.
-func (e *Exchange) tooLarge() *transaction.Refusal {
-	_ = e.UnreadableReply(transaction.ErrTooLarge) // for its line in the log
-	return transaction.Unreadable(transaction.ErrTooLarge)
 }
 
 func (s *Stream) check(written string, event transaction.Event) (string, *transaction.Refusal) {

@@ -42,6 +42,9 @@ var entries = sync.Pool{New: func() any { return new(Entry) }}
 // NewEntry returns an entry whose decision is yet to be begun.
 func NewEntry() *Entry { return entries.Get().(*Entry) }
 
+// Discard ends an entry that is not to be submitted.
+func (e *Entry) Discard() { e.free() }
+
 func (e *Entry) free() {
 	e.DropText()
 	*e = Entry{Decision: e.Decision}
@@ -51,6 +54,9 @@ func (e *Entry) free() {
 func (e *Entry) apiName() string {
 	if !e.Checked {
 		return "other"
+	}
+	if e.Label.From != "" {
+		return "mcp"
 	}
 	return e.API.String()
 }
@@ -85,6 +91,9 @@ func (e *Entry) appendLogLine(dst []byte) []byte {
 	line.text(`,"api":`, e.apiName())
 	line.text(`,"path":`, e.Path)
 	line.text(`,"model":`, e.Model)
+	line.text(`,"from":`, e.Label.From)
+	line.text(`,"method":`, e.Label.Method)
+	line.text(`,"tool":`, e.Label.Tool)
 	line.text(`,"outcome":`, string(e.Outcome))
 	line.raw(`,"status":`)
 	line = strconv.AppendInt(line, int64(e.Status), 10)

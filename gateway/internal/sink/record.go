@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/jsonscan"
+	"github.com/assay/assay/internal/run/transaction"
 	"github.com/assay/assay/scorers"
 )
 
@@ -23,6 +24,7 @@ type recordedMetadata struct {
 	Model   string `json:"model,omitempty"`
 	Outcome string `json:"outcome"`
 	Suite   string `json:"suite"`
+	transaction.Label
 }
 
 // A recordedMessage is read back as the same content and parts.
@@ -42,7 +44,7 @@ func (e *Entry) appendCases(dst []byte) []byte {
 			Reply:    c.Reply(),
 			Traffic:  c.Traffic,
 			Call:     *c.Call,
-			Metadata: recordedMetadata{API: e.apiName(), Path: e.Path, Model: e.Model, Outcome: string(e.Outcome), Suite: e.Hash},
+			Metadata: recordedMetadata{API: e.apiName(), Path: e.Path, Model: e.Model, Outcome: string(e.Outcome), Suite: e.Hash, Label: e.Label},
 		}
 		for _, m := range c.Messages {
 			recorded.Input = append(recorded.Input, recordMessage(m))

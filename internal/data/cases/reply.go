@@ -18,7 +18,7 @@ import (
 var ErrStoredReply = errors.New("the case has a stored output, and the suite has a target or outputs; remove one, so that it is clear which is graded")
 
 var (
-	errTraffic    = errors.New("assay_traffic must be complete, error or partial")
+	errTraffic    = errors.New("assay_traffic must be complete, error, partial or mcp")
 	errReading    = errors.New("assay_reading is not as assay wrote it; restore it, or remove it")
 	errNullOutput = errors.New("the output is null")
 )
@@ -38,7 +38,7 @@ type rowReply struct {
 func (d *Decoder) readReply(c *scorers.Case, fields *[fieldCount]value) error {
 	needs := &d.mapping.needs
 	ending := fields[fieldTraffic].text
-	if !slices.Contains([]string{"", traffic.Complete, traffic.Errored, traffic.Partial}, ending) {
+	if !slices.Contains([]string{"", traffic.Complete, traffic.Errored, traffic.Partial, traffic.MCP}, ending) {
 		return errTraffic
 	}
 	reply := &d.reply

@@ -26,32 +26,61 @@ func (r *requestReader) attachment(n, parent node) (t RequestText, isBase64 bool
 	encoded, mediaType := jsonscan.Text(written), r.mediaTypeOf(parent)
 	dataURL := ""
 	if isURL {
-		head, rest, _ := strings.Cut(encoded, ",")
-		if !strings.HasSuffix(head, ";base64") {
+		dataURL, encoded, mediaType = cutDataURL(encoded)
+		if dataURL == "" {
 			return RequestText{}, false
 		}
-		dataURL, encoded, mediaType = head+",", rest, strings.TrimPrefix(head, "data:")
 	}
 	return r.decodeFile(n, dataURL, encoded, mediaType)
 }
 
+// cutDataURL returns what stands before a URL's base64, which is empty if it has none.
+func cutDataURL(url string) (start, encoded, mediaType string) {
+	head, encoded, _ := strings.Cut(url, ",")
+	if !strings.HasSuffix(head, ";base64") {
+		return "", "", ""
+	}
+	return head + ",", encoded, strings.TrimPrefix(head, "data:")
+}
+
 // decodeFile is attachment for a value that is meant to be a file: the start of any data URL, and then its base64.
 func (r *requestReader) decodeFile(n node, dataURL, encoded, mediaType string) (t RequestText, isBase64 bool) {
-	t = RequestText{Start: int(r.tape[n].Start), End: int(r.tape[n].End), Earlier: true, form: asBase64, dataURL: dataURL}
+	t, isBase64, err := readFile(dataURL, encoded, mediaType)
+	if err != nil {
+		r.err = err
+	}
+	t.Start, t.End, t.Earlier = int(r.tape[n].Start), int(r.tape[n].End), true
+	return t, isBase64
+}
+
+// ReadAttachment reads a file in base64, or in a data URL. A file of text comes back decoded, and any other with no text.
+func ReadAttachment(written, mediaType string) (t RequestText, isBase64 bool, err error) {
+	if !strings.HasPrefix(written, "data:") {
+		return readFile("", written, mediaType)
+	}
+	dataURL, encoded, mediaType := cutDataURL(written)
+	if dataURL == "" {
+		return RequestText{}, false, nil
+	}
+	return readFile(dataURL, encoded, mediaType)
+}
+
+func readFile(dataURL, encoded, mediaType string) (t RequestText, isBase64 bool, err error) {
+	t = RequestText{form: asBase64, dataURL: dataURL}
 	mediaType, _, _ = strings.Cut(strings.ToLower(mediaType), ";")
 	// Base64 has no space, so a value with one is text under a misleading name.
 	if strings.Contains(encoded, " ") && !isTextType(mediaType) {
-		return RequestText{}, false
+		return RequestText{}, false, nil
 	}
 	if isBinaryType(mediaType) {
-		return t, true
+		return t, true, nil
 	}
 	var isText bool
 	t.Text, isText = decodeText(encoded)
 	if !isText && isTextType(mediaType) {
-		r.err = errAttachment
+		return t, true, errAttachment
 	}
-	return t, true
+	return t, true, nil
 }
 
 func (r *requestReader) holdsBase64(key string, parent node) bool {

@@ -1,5 +1,14 @@
 package transaction
 
+import "strings"
+
+// IsEventStream reports whether a content type is that of server-sent events.
+func IsEventStream(contentType string) bool { return hasMediaType(contentType, "text/event-stream") }
+
+func hasMediaType(contentType, mediaType string) bool {
+	return strings.EqualFold(contentType[:min(len(contentType), len(mediaType))], mediaType)
+}
+
 // An Event is one server-sent event.
 type Event struct {
 	// Size is 0 while the event is incomplete.

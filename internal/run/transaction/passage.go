@@ -23,14 +23,14 @@ type Passage struct {
 	Unread error
 	// Trial is set on a part of a message, tried alone to see whether it must be left out. No judge is asked about it.
 	Trial bool
-	// SourceBytes is the size of the message, which the texts point into.
-	SourceBytes int
+	// Source is the message, which the texts may point into.
+	Source string
 }
 
 // A Label says which message a decision is on.
 type Label struct {
 	// From is client or server.
-	From   string `json:"from"`
+	From   string `json:"from,omitempty"`
 	Method string `json:"method,omitempty"`
 	Tool   string `json:"tool,omitempty"`
 }
@@ -47,8 +47,8 @@ type PassageText struct {
 }
 
 // Passage stands for all of a call's other methods between Begin and Close. It
-// returns the message to send in place of source, or nil to send it as it came.
-func (t *Transaction) Passage(p *Passage, source []byte) (edited []byte, refusal *Refusal) {
+// returns the message to send in its place, or nil to send it as it came.
+func (t *Transaction) Passage(p *Passage) (edited []byte, refusal *Refusal) {
 	d := t.decision
 	d.beginChecks()
 	d.Label = t.policy.fitToLog(p.Label)
@@ -60,10 +60,10 @@ func (t *Transaction) Passage(p *Passage, source []byte) (edited []byte, refusal
 	if refusal := t.reserve(0); refusal != nil {
 		return nil, refusal
 	}
-	d.requestBytes = p.SourceBytes + p.cost(costOfKeptByte)
+	d.requestBytes = len(p.Source) + p.cost(costOfKeptByte)
 	redacts, refusal := t.scorePassage(p)
 	if refusal == nil && redacts {
-		edited, refusal = t.redactPassage(p, source)
+		edited, refusal = t.redactPassage(p)
 	}
 	if refusal != nil || p.Trial {
 		return edited, refusal
@@ -77,14 +77,6 @@ func (t *Transaction) Passage(p *Passage, source []byte) (edited []byte, refusal
 	return edited, refusal
 }
 
-// PassageSent lets go of what is no longer needed of a passage.
-func (t *Transaction) PassageSent() *Refusal {
-	if !t.policy.keepsText {
-		t.decision.DropText()
-	}
-	return t.host.Reserve(t.decision.TextBytes())
-}
-
 // fitToLog leaves out a name that could be text, or that a check forbids.
 func (p *Policy) fitToLog(label Label) Label {
 	fit := func(name string) string {
@@ -96,14 +88,19 @@ func (p *Policy) fitToLog(label Label) Label {
 	return Label{From: label.From, Method: fit(label.Method), Tool: fit(label.Tool)}
 }
 
+// UnreadableMessage is the refusal for a message of MCP that could not be read.
+func UnreadableMessage(cause error) *Refusal {
+	return undecided("the message cannot be read: " + cause.Error())
+}
+
 func (t *Transaction) unreadablePassage(cause error) *Refusal {
 	d, policy := t.decision, t.policy
-	reason := "the message cannot be read: " + cause.Error()
-	d.call.UnreadRequest, d.call.UnreadReply = reason, reason
+	refusal := UnreadableMessage(cause)
+	d.call.UnreadRequest, d.call.UnreadReply = refusal.Reason, refusal.Reason
 	policy.request.all.Score(&engine.Case{Traffic: traffic.Partial, Call: &d.call}, nil, d.Verdicts)
 	t.scoreReply(traffic.Partial)
 	if policy.request.enforces() || policy.response.enforces() {
-		return undecided(reason)
+		return refusal
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // redactPassage leaves in the passage the texts that are shown, and returns the message with them.
-func (t *Transaction) redactPassage(p *Passage, source []byte) ([]byte, *Refusal) {
+func (t *Transaction) redactPassage(p *Passage) ([]byte, *Refusal) {
 	// redactedBy names, for each text, a check that changed it.
 	redactedBy := make([]string, len(p.Texts))
 	for _, stage := range []struct {
@@ -40,7 +40,8 @@ func (t *Transaction) redactPassage(p *Passage, source []byte) ([]byte, *Refusal
 		}
 		edits = append(edits, edit{text.Start, text.End, json})
 	}
-	if refusal := t.reserve(editedSize(source, edits)); refusal != nil {
+	source := []byte(p.Source)
+	if refusal := t.reserve(len(source) + editedSize(source, edits)); refusal != nil {
 		return nil, refusal
 	}
 	t.decision.noteRedacted()

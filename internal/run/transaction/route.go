@@ -42,6 +42,8 @@ const (
 	// CheckRequest is for a call whose reply holds nothing that a model wrote.
 	CheckRequest
 	CheckNothing
+	// CheckMessages is for MCP, each of whose messages is a [Passage].
+	CheckMessages
 )
 
 func customRoutes(settings []engine.Route) []Route {
@@ -82,6 +84,9 @@ func (p *Policy) Route(method, path string) Route {
 	}
 	if method == "OPTIONS" {
 		return Route{Treatment: CheckNothing}
+	}
+	if treatment := p.mcpTreatment(method, path); treatment != Refuse {
+		return Route{Treatment: treatment}
 	}
 	for _, r := range p.routes {
 		if text.MatchesAny([]string{r.pattern}, path) {

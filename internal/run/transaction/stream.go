@@ -51,9 +51,7 @@ type heldEvent struct {
 
 // OpenStream returns nil if a reply with the status and content type is not a stream.
 func (t *Transaction) OpenStream(status int, contentType string) *Stream {
-	is := func(mediaType string) bool {
-		return strings.EqualFold(contentType[:min(len(contentType), len(mediaType))], mediaType)
-	}
+	is := func(mediaType string) bool { return hasMediaType(contentType, mediaType) }
 	s := &t.stream
 	switch {
 	case !isSuccess(status), t.route.API == wire.Conversations:
@@ -62,7 +60,7 @@ func (t *Transaction) OpenStream(status int, contentType string) *Stream {
 		s.framer = t.newAWSFramer()
 	case t.route.API == wire.Ollama && is(jsonLines):
 		s.framer = &lineFramer{}
-	case is("text/event-stream"):
+	case IsEventStream(contentType):
 		s.events = eventFramer{noComments: t.route.geminiStream}
 		s.framer = &s.events
 	case t.route.geminiStream:

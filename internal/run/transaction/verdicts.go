@@ -75,7 +75,12 @@ func (d *Decision) Finding(check int) Finding {
 	return d.findings[check]
 }
 
-var inReply = Finding{Stage: traffic.Response, Role: wire.RoleAssistant}
+func (d *Decision) inReply() Finding {
+	if d.Label.From != "" {
+		return Finding{Stage: traffic.Response} // its label says who sent a passage
+	}
+	return Finding{Stage: traffic.Response, Role: wire.RoleAssistant}
+}
 
 // faults reports whether a check has failed, or could not decide, on some choice.
 func (d *Decision) faults(check string) bool {
@@ -98,7 +103,7 @@ func (d *Decision) Settle() {
 		}
 		stoppedReply := d.Stage == traffic.Response && d.Refusal.Check == check.Name
 		if isFault(&worst) && (stoppedReply || d.Finding(i).Stage == "") {
-			d.setFinding(i, inReply, &worst)
+			d.setFinding(i, d.inReply(), &worst)
 		}
 		// A pass on the request says nothing of a reply that was skipped.
 		if isFault(&d.Verdicts[i]) {
