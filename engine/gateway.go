@@ -20,7 +20,7 @@ type Gateway struct {
 	Log         string          `key:"log" doc:"a file of verdicts, with no text; - for standard output"`
 	Record      string          `key:"record" doc:"a file of cases, with text"`
 	Routes      []Route         `key:"routes" doc:"agents' own JSON endpoints"`
-	MCP []string `key:"mcp" doc:"paths that carry MCP's Streamable HTTP; * stands for any text"`
+	MCP         []string        `key:"mcp" doc:"paths that carry MCP's Streamable HTTP; * stands for any text"`
 	AllowPaths  []string        `key:"allow_paths" doc:"paths to forward unchecked; * stands for any text"`
 	OnBlock     *OnBlock        `key:"on_block" doc:"what a blocked chat gets in place of an error: {reply: TEXT}"`
 	MaxBodyMB   *int            `key:"max_body_mb" doc:"bounds a request, and a reply or stream that is checked; default: 64"`

@@ -79,9 +79,10 @@ type check struct {
 
 	// The rest makes the check differ from case to case.
 	conditions []condition
-	// guardsCalls is set where a gateway would run the check, whatever its conditions.
-	guardsCalls bool
-	from        *caseScorer
+	// guardsCalls is set where a gateway would run the check. It chooses the calls by callConditions.
+	guardsCalls    bool
+	callConditions []condition
+	from           *caseScorer
 	// byCase is set, and only the CheckInfo beside it, for the place of some cases' own checks.
 	byCase map[string]*check
 }

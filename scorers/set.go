@@ -58,6 +58,8 @@ type CheckInfo struct {
 	Sample     float64
 	// Roles are those whose messages the check reads at the request stage. It must not be changed.
 	Roles []string
+	// CallFields are the fields of a live call that its conditions read. It must not be changed.
+	CallFields []string
 	// Searches counts the patterns and lists of values that a [Guard] follows for the check.
 	Searches int
 	// Place is the index of the check's verdict.
@@ -121,15 +123,15 @@ func (s *Set) Needs() Needs {
 	return needs
 }
 
-// Select returns the checks of one stage, "request" or "response", that pick accepts; with nil, all of them.
+// Select returns the checks of a stage, "request", "response" or "both", that pick accepts; with nil, all of them.
 // It is for a caller that applies checks at different moments, as the gateway does. Their verdicts keep their places.
 func (s *Set) Select(stage string, pick func(CheckInfo) bool) *Set {
 	isLeftOut := func(place int) bool { return pick != nil && !pick(s.compiled.checks[place].CheckInfo) }
 	selected := &Set{compiled: s.compiled}
-	switch stage {
-	case traffic.Request:
+	if stage == traffic.Request || stage == traffic.Both {
 		selected.request = slices.DeleteFunc(slices.Clone(s.request), isLeftOut)
-	case traffic.Response:
+	}
+	if stage == traffic.Response || stage == traffic.Both {
 		selected.response = slices.DeleteFunc(slices.Clone(s.response), isLeftOut)
 	}
 	return selected

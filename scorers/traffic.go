@@ -21,6 +21,8 @@ type Call struct {
 	// Restored is set where the reply has placeholders that the gateway replaced. Forbidding
 	// checks and judges read the reply as the model wrote it, and other checks read this.
 	Restored *Restored `json:"restored,omitempty"`
+	// When holds the fields that the gateway chose the call's checks by, each with every value that the call gave it.
+	When map[string][]string `json:"when,omitzero"`
 }
 
 // appendTexts adds the request's other texts to its messages. The call may be nil.
@@ -110,6 +112,8 @@ func (c *check) skipReason(call *Case) string {
 		return "the turn only calls tools"
 	case call.Traffic == traffic.Complete || c.Streams:
 		return ""
+	case call.Traffic == traffic.MCP:
+		return "a message of MCP is not an answer"
 	case call.Traffic == traffic.Errored:
 		return "the provider answered with an error"
 	}

@@ -10,12 +10,13 @@ import (
 	"github.com/assay/assay/internal/core/problem"
 	"github.com/assay/assay/internal/core/reading"
 	"github.com/assay/assay/internal/core/text"
+	"github.com/assay/assay/internal/core/traffic"
 )
 
 // When is a condition that a case must meet for a check to apply to it.
 type When struct {
-	// Field is id, input, inputs.NAME, or else a key of the case's Expectations.
-	Field string `key:"field" doc:"a field of the case, which must be set and not empty"`
+	// Field is id, input, inputs.NAME, or else a key of the case's Expectations. Of a live call it is model, path or header.NAME.
+	Field string `key:"field" doc:"a field of the case, which must be set and not empty; in the gateway, model, path or header.NAME"`
 	// In ignores letter case, typography, surrounding space and a final full stop. Of a field that is a list, one item must be in it.
 	In []string `key:"in" doc:"the values that it may have; * stands for any text"`
 }
@@ -23,6 +24,8 @@ type When struct {
 type condition struct {
 	field caseField
 	in    []string // in the form that plainValue gives
+	// callField is the field's name in a [Call.When].
+	callField string
 	// lacking and other say why a case is left out.
 	lacking, other string
 }
@@ -35,15 +38,18 @@ func (b *builder) compileWhen(c Check) {
 	for i, when := range c.When {
 		conditions = append(conditions, b.condition(problem.Join("when", i), when))
 	}
-	// A live call has no fields, and one that lacks the field gets the check.
+	// The gateway chooses a call's checks before it scores any.
 	if !b.Gateway {
 		b.conditions = conditions
 	}
 	b.guardsCalls = c.Only != "run" && !b.perCase
+	if b.guardsCalls {
+		b.keepForCalls(conditions)
+	}
 }
 
 func (b *builder) condition(setting string, when When) condition {
-	c := condition{field: b.caseField(setting+".field", when.Field)}
+	c := condition{field: b.caseField(setting+".field", when.Field), callField: strings.ToLower(when.Field)}
 	if when.In != nil && len(when.In) == 0 {
 		b.report(setting+".in", problem.Empty, `"in" is empty`, "list a value, or remove it")
 	}
@@ -71,6 +77,12 @@ func plainValue(value string) string {
 
 // unmet returns why the check does not apply to the case, or "".
 func (c *check) unmet(w *workspace) (reason string, err error) {
+	if call := w.current.Call; c.guardsCalls && call != nil && call.When != nil {
+		if !c.appliesToCall(call.When) {
+			return traffic.LeftOut, nil
+		}
+		return "", nil
+	}
 	var doubt error
 	for i := range c.conditions {
 		condition := &c.conditions[i]

@@ -41,7 +41,7 @@ type call struct {
 	transaction transaction.Transaction
 	exchange    exchange
 	relay       relay
-	mcp *mcpCall // nil on any other route
+	mcp         *mcpCall // nil on any other route
 	// refusal is what ended the call, if anything did.
 	refusal *transaction.Refusal
 	// bodyRead is set once nothing of the request is left on the connection.
@@ -196,6 +196,12 @@ func (c *call) checkRequest(header *fasthttp.RequestHeader, body []byte) ([]byte
 	plain, err := c.decode(body, header.ContentEncoding())
 	if errors.Is(err, memory.ErrLargest) {
 		return nil, c.failure(err)
+	}
+	if c.suite.Policy.Varies() {
+		path, _ := url.PathUnescape(pathOf(header)) // or it would have no route
+		if refusal := c.transaction.Choose(transaction.Caller{Path: path, Header: header.PeekAll, Body: text.View(plain)}); refusal != nil {
+			return nil, refusal
+		}
 	}
 	if c.mcp != nil {
 		return c.mcp.checkRequest(header, body, plain, err)

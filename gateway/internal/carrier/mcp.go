@@ -68,6 +68,7 @@ func (m *mcpCall) checkServerMessage(p *transaction.Passage) ([]byte, *transacti
 	e.Suite, e.TraceID, e.Path, e.Start = c.entry.Suite, c.entry.TraceID, c.entry.Path, time.Now()
 	e.Status, e.Streamed = c.entry.Status, c.entry.Streamed
 	m.serverMessage.Begin(c.entry.Policy, c.route, c, &e.Decision)
+	m.serverMessage.Follow(&c.entry.Decision)
 	kept := c.workBytes
 	edited, refusal := m.serverMessage.Passage(p)
 	m.serverMessage.Close(refusal)
@@ -130,7 +131,7 @@ func (m *mcpCall) takeReply(response *fasthttp.Response) (*replyBody, *transacti
 }
 
 // costOfMCPByte is for the copies of a message that are made before its checks reserve their own memory.
-const costOfMCPByte = 3
+const costOfMCPByte = 4
 
 // refuse rewrites the response to a refusal in MCP's terms.
 func (m *mcpCall) refuse(response *fasthttp.Response, refusal *transaction.Refusal) {

@@ -33,7 +33,7 @@ type Proxy struct {
 	sink        *sink.Sink
 	diagnostics io.Writer
 	suite       atomic.Pointer[Suite]
-	draining atomic.Bool
+	draining    atomic.Bool
 
 	// judgeToken marks this process's own calls to a judge.
 	judgeToken string

@@ -22,8 +22,8 @@ const (
 type relay struct {
 	call    *call
 	stream  *transaction.Stream // nil for MCP
-	decoder *decoder  // nil where the upstream's body is not encoded
-	client  io.Writer // nil until the handler has returned
+	decoder *decoder            // nil where the upstream's body is not encoded
+	client  io.Writer           // nil until the handler has returned
 	quiet   time.Duration
 }
 

@@ -31,7 +31,19 @@ const (
 	Errored = "error"
 	// Partial is a call that was blocked, or broke off, before its reply was whole.
 	Partial = "partial"
+	// MCP is one message between an agent and an MCP server, which is no model's answer.
+	MCP = "mcp"
 )
+
+// These are the fields of a live call that a check's when can read. A header's name follows its prefix, in lower case.
+const (
+	ModelField   = "model"
+	PathField    = "path"
+	HeaderPrefix = "header."
+)
+
+// LeftOut is why a call does not get a check whose when it does not meet.
+const LeftOut = `the call does not meet the check's "when"`
 
 // Checks meet a request's texts outside its messages under these roles, which no message can have.
 const (

@@ -39,6 +39,8 @@ type Decision struct {
 	Checked bool
 	API     wire.API
 	Model   string
+	// Label is set on a message of MCP.
+	Label   Label
 	Outcome Outcome
 	// Refusal is what ended the call, if anything did. Stage is where a block or an error did.
 	Refusal *Refusal

@@ -1,6 +1,7 @@
 package transaction
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/assay/assay/engine"
@@ -46,7 +47,7 @@ type PassageText struct {
 	Start, End int
 }
 
-// Passage stands for all of a call's other methods between Begin and Close. It
+// Passage checks a message of MCP, in place of a request and its reply. It
 // returns the message to send in its place, or nil to send it as it came.
 func (t *Transaction) Passage(p *Passage) (edited []byte, refusal *Refusal) {
 	d := t.decision
@@ -62,15 +63,14 @@ func (t *Transaction) Passage(p *Passage) (edited []byte, refusal *Refusal) {
 	}
 	d.requestBytes = len(p.Source) + p.cost(costOfKeptByte)
 	redacts, refusal := t.scorePassage(p)
-	if refusal == nil && redacts {
-		edited, refusal = t.redactPassage(p)
+	if refusal == nil && redacts != nil {
+		edited, refusal = t.redactPassage(p, redacts)
 	}
 	if refusal != nil || p.Trial {
 		return edited, refusal
 	}
 	// What is kept from the agent is kept from a judge's provider too.
 	d.shownMessages = p.messages()
-	t.stage = traffic.Request
 	judged := t.policy.request.judged
 	refusal = t.judge(judged, &engine.Case{Messages: d.shownMessages, Traffic: traffic.Partial}, d.Verdicts)
 	d.noteFindings(judged, d.Verdicts, Finding{Stage: traffic.Request})
@@ -105,7 +105,8 @@ func (t *Transaction) unreadablePassage(cause error) *Refusal {
 	return nil
 }
 
-func (t *Transaction) scorePassage(p *Passage) (redacts bool, refusal *Refusal) {
+// scorePassage returns a failure that asks for a redaction, if any does.
+func (t *Transaction) scorePassage(p *Passage) (redacts *engine.Verdict, refusal *Refusal) {
 	d, policy := t.decision, t.policy
 	reply := choice{Case: p.asReply(), verdicts: policy.scoredLive.unscored(nil)}
 	reply.Call = &d.call
@@ -119,14 +120,14 @@ func (t *Transaction) scorePassage(p *Passage) (redacts bool, refusal *Refusal) 
 	for i := range d.sections {
 		t.sectionVerdicts = d.scoreSection(policy.request.plain, i, t.sectionVerdicts)
 	}
-	requestRedacts, requestStop := policy.request.plain.enforce(d.Verdicts)
-	replyRedacts, replyStop := policy.response.plain.enforce(reply.verdicts)
+	_, requestStop := policy.request.plain.enforce(d.Verdicts)
+	_, replyStop := policy.response.plain.enforce(reply.verdicts)
 	// A block outranks an error, as in a verdict.
 	if replyStop != nil && (requestStop == nil || replyStop.Status == engine.Fail) {
-		t.stage = traffic.Response
-		return false, stoppedBy(replyStop)
+		return nil, stoppedBy(replyStop)
 	}
-	return requestRedacts || replyRedacts, stoppedBy(requestStop)
+	hides := cmp.Or(firstFailure(policy.request.redacting, d.Verdicts), firstFailure(policy.request.masking, d.Verdicts))
+	return cmp.Or(hides, firstFailure(policy.response.redacting, reply.verdicts)), stoppedBy(requestStop)
 }
 
 func (p *Passage) cost(costOfByte int) int {

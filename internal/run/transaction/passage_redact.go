@@ -4,41 +4,56 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/assay/assay/internal/core/traffic"
+	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/core/redaction"
+	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/internal/provider/wire"
-	"github.com/assay/assay/scorers"
 )
 
+// hiding returns the checks that redact a passage. A mask is among them: a tool would act on
+// a placeholder, and no later request would hold the value that one in a result stood for.
+func (p *Policy) hiding() []*checkGroup {
+	return []*checkGroup{p.request.redacting, p.request.masking, p.response.redacting}
+}
+
 // redactPassage leaves in the passage the texts that are shown, and returns the message with them.
-func (t *Transaction) redactPassage(p *Passage) ([]byte, *Refusal) {
-	// redactedBy names, for each text, a check that changed it.
-	redactedBy := make([]string, len(p.Texts))
-	for _, stage := range []struct {
-		name   string
-		checks *checkGroup
-	}{{traffic.Request, t.policy.request.redacting}, {traffic.Response, t.policy.response.redacting}} {
-		if isEmpty(stage.checks) {
-			continue
-		}
-		t.stage = stage.name
-		if refusal := t.redactTexts(stage.checks.Set, p, redactedBy); refusal != nil {
-			return nil, refusal
-		}
+func (t *Transaction) redactPassage(p *Passage, failure *engine.Verdict) ([]byte, *Refusal) {
+	if refusal := cmp.Or(t.reserveForPassage(p), t.blockHitsInCalls(p)); refusal != nil {
+		return nil, refusal
+	}
+	blocks := p.words()
+	words := strings.Join(blocks, "")
+	inWords, refusal := t.findHidden(wire.Output, blocks...)
+	if refusal != nil {
+		return nil, refusal
 	}
 	var edits []edit
-	for i, text := range p.Texts {
-		if redactedBy[i] == "" {
+	offset := 0
+	for i := range p.Texts {
+		piece := &p.Texts[i]
+		var check string
+		if piece.Words {
+			end := offset + len(piece.Text)
+			piece.Text, check = inWords.Apply(words, offset, end)
+			offset = end
+		} else {
+			alone, refusal := t.findHidden(wire.Other, piece.Text)
+			if refusal != nil {
+				return nil, refusal
+			}
+			piece.Text, check = alone.Apply(piece.Text, 0, len(piece.Text))
+		}
+		if check == "" {
 			continue
 		}
-		json, ok := "", false
-		if text.Edited != nil {
-			json, ok = text.Edited(text.Text)
-		}
+		json, ok := piece.edited()
 		if !ok {
-			t.stage = t.decision.stageOfFault(redactedBy[i])
-			return nil, blocked(redactedBy[i])
+			return nil, blocked(check)
 		}
-		edits = append(edits, edit{text.Start, text.End, json})
+		edits = append(edits, edit{piece.Start, piece.End, json})
+	}
+	if edits == nil {
+		return nil, stoppedBy(failure)
 	}
 	source := []byte(p.Source)
 	if refusal := t.reserve(len(source) + editedSize(source, edits)); refusal != nil {
@@ -48,67 +63,64 @@ func (t *Transaction) redactPassage(p *Passage) ([]byte, *Refusal) {
 	return applyEdits(source, edits), nil
 }
 
-func (d *Decision) stageOfFault(check string) string {
-	if d.faults(check) {
-		return traffic.Response
+func (t *PassageText) edited() (json string, ok bool) {
+	if t.Edited == nil {
+		return "", false
 	}
-	return traffic.Request
+	return t.Edited(t.Text)
 }
 
-// redactTexts searches as the checks did: the words joined, and each other text alone.
-func (t *Transaction) redactTexts(checks *scorers.Set, p *Passage, redactedBy []string) *Refusal {
+func (t *Transaction) reserveForPassage(p *Passage) *Refusal {
+	cost := 0
+	for _, checks := range t.policy.hiding() {
+		var counter hitCounter
+		for _, piece := range p.Texts {
+			counter.add(checks.Set, piece.Text)
+		}
+		for _, call := range p.ToolCalls {
+			counter.add(checks.Set, call.Arguments)
+		}
+		cost += counter.cost()
+	}
+	return t.reserve(cost)
+}
+
+// blockHitsInCalls redacts nothing, since a tool would act on the mark as if it were the value.
+func (t *Transaction) blockHitsInCalls(p *Passage) *Refusal {
 	for _, call := range p.ToolCalls {
-		// A tool would act on the mark as if it were the value.
-		if refusal := cmp.Or(blockIfHit(checks, call.Name), blockIfHit(checks, call.Arguments)); refusal != nil {
-			return refusal
-		}
-	}
-	var counter hitCounter
-	for _, text := range p.Texts {
-		counter.add(checks, text.Text)
-	}
-	if refusal := t.reserve(counter.cost()); refusal != nil {
-		return refusal
-	}
-
-	blocks := p.words()
-	joined, words := checks.Guard(wire.Output.Part()), strings.Join(blocks, "")
-	offset := 0
-	for _, block := range blocks {
-		if offset > 0 && block != "" {
-			joined.BeginBlock(offset)
-		}
-		offset += len(block)
-	}
-	if stop := joined.Update(words, true); stop != nil {
-		return stoppedBy(stop)
-	}
-	offset = 0
-	for i := range p.Texts {
-		text, check := &p.Texts[i], ""
-		if text.Words {
-			end := offset + len(text.Text)
-			text.Text, check = joined.Redact(words, offset, end)
-			offset = end
-		} else {
-			alone := checks.Guard(wire.Other.Part())
-			if stop := alone.Update(text.Text, true); stop != nil {
-				return stoppedBy(stop)
+		for _, part := range []string{call.Name, call.Arguments} {
+			hidden, refusal := t.findHidden(wire.ToolArguments, part)
+			if refusal != nil {
+				return refusal
 			}
-			text.Text, check = alone.Redact(text.Text, 0, len(text.Text))
+			if _, check := hidden.Apply(part, 0, len(part)); check != "" {
+				return blocked(check)
+			}
 		}
-		redactedBy[i] = cmp.Or(redactedBy[i], check)
 	}
 	return nil
 }
 
-func blockIfHit(checks *scorers.Set, partOfCall string) *Refusal {
-	guard := checks.Guard(wire.ToolArguments.Part())
-	if stop := guard.Update(partOfCall, true); stop != nil {
-		return stoppedBy(stop)
+// findHidden searches a text's blocks as the checks did: joined, and each alone.
+func (t *Transaction) findHidden(kind wire.Kind, blocks ...string) (hidden redaction.List, refusal *Refusal) {
+	var hits []redaction.Hit
+	search := func(content string, offset int) {
+		for _, checks := range t.policy.hiding() {
+			found, stop := checks.Find(kind.Part(), content)
+			refusal = cmp.Or(refusal, stoppedBy(stop))
+			for _, f := range found {
+				hits = append(hits, redaction.Hit{Check: f.Check, Redacts: true, Range: text.Range{Start: f.Start, End: f.End}.Shifted(offset)})
+			}
+		}
 	}
-	if _, check := guard.Redact(partOfCall, 0, len(partOfCall)); check != "" {
-		return blocked(check)
+	search(strings.Join(blocks, ""), 0)
+	if len(blocks) > 1 {
+		offset := 0
+		for _, block := range blocks {
+			search(block, offset)
+			offset += len(block)
+		}
 	}
-	return nil
+	hidden.Add(hits)
+	return hidden, refusal
 }

@@ -24,8 +24,13 @@ type Policy struct {
 
 	routes     []Route
 	allowPaths []string
+	mcpPaths   []string
 	// blockReply is what answers a blocked chat in place of an error, or "".
 	blockReply string
+
+	// variants is nil unless some check has a when. leftOut is set on a variant, and has the places of the checks that it lacks.
+	variants *variants
+	leftOut  []int
 
 	request, response stage
 	observers         []Observer
@@ -60,6 +65,13 @@ func isEmpty(checks *checkGroup) bool { return len(checks.places) == 0 }
 
 // NewPolicy arranges a program that was compiled for the gateway.
 func NewPolicy(program *engine.Program) *Policy {
+	p := newPolicy(program, program.Set())
+	p.variants = newVariants(p.Checks)
+	return p
+}
+
+// newPolicy takes those of the program's checks that apply.
+func newPolicy(program *engine.Program, checks *scorers.Set) *Policy {
 	settings := cmp.Or(program.Suite().Gateway, &engine.Gateway{})
 	p := &Policy{
 		Program:      program,
@@ -67,18 +79,19 @@ func NewPolicy(program *engine.Program) *Policy {
 		MaxBodyBytes: suites.MaxBodyBytes(settings),
 		routes:       customRoutes(settings.Routes),
 		allowPaths:   settings.AllowPaths,
-		request:      newStage(program, traffic.Request),
-		response:     newStage(program, traffic.Response),
+		mcpPaths:     withPathsBelow(settings.MCP),
+		request:      newStage(checks, traffic.Request),
+		response:     newStage(checks, traffic.Response),
 	}
 	if settings.OnBlock != nil {
 		p.blockReply = settings.OnBlock.Reply
 	}
-	p.addObservers(program)
+	p.addObservers(checks)
 	p.searches = p.response.plain.searches()
 	p.checksRequest = !isEmpty(p.request.all)
 	p.keepsText = settings.Record != "" || len(p.observers) > 0
 	p.keepsRequest = settings.Record != ""
-	for _, c := range p.Checks {
+	for _, c := range checks.Checks() {
 		observesRequest := c.Action == traffic.Observe && c.Stage != traffic.Response
 		p.keepsRequest = p.keepsRequest || c.Judge || c.Custom || observesRequest
 		p.holdsTools = p.holdsTools || Holds(&c) && c.Tools
@@ -98,39 +111,40 @@ func actionAt(side string, c scorers.CheckInfo) string {
 	return c.Action
 }
 
-func newStage(program *engine.Program, side string) stage {
+func newStage(checks *scorers.Set, side string) stage {
 	return stage{
-		all:        newCheckGroup(program.Set(), side, nil),
-		plain:      newCheckGroup(program.Set(), side, isPlain),
-		judged:     newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return c.Action != traffic.Observe && c.Judge }),
-		forbidding: newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return isPlain(c) && c.Streams }),
-		redacting:  newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return actionAt(side, c) == traffic.Redact }),
-		masking:    newCheckGroup(program.Set(), side, func(c scorers.CheckInfo) bool { return actionAt(side, c) == traffic.Mask }),
+		all:        newCheckGroup(checks, side, nil),
+		plain:      newCheckGroup(checks, side, isPlain),
+		judged:     newCheckGroup(checks, side, func(c scorers.CheckInfo) bool { return c.Action != traffic.Observe && c.Judge }),
+		forbidding: newCheckGroup(checks, side, func(c scorers.CheckInfo) bool { return isPlain(c) && c.Streams }),
+		redacting:  newCheckGroup(checks, side, func(c scorers.CheckInfo) bool { return actionAt(side, c) == traffic.Redact }),
+		masking:    newCheckGroup(checks, side, func(c scorers.CheckInfo) bool { return actionAt(side, c) == traffic.Mask }),
 	}
 }
 
 // addObservers groups the checks that only observe. Those that see every call
 // share one pass, and each of the others is sampled or judged on its own.
-func (p *Policy) addObservers(program *engine.Program) {
+func (p *Policy) addObservers(checks *scorers.Set) {
+	applying := checks.Checks()
 	// A search for fixed strings costs nothing more where an enforcing check makes one anyway.
-	searchesAnyway := slices.ContainsFunc(p.Checks, func(c scorers.CheckInfo) bool {
+	searchesAnyway := slices.ContainsFunc(applying, func(c scorers.CheckInfo) bool {
 		return isPlain(c) && c.Literal && c.Stage != traffic.Request
 	})
 	isFree := func(c scorers.CheckInfo) bool {
 		return searchesAnyway && c.Literal && c.Sample == 1 && c.Stage == traffic.Response
 	}
-	p.scoredLive = newCheckGroup(program.Set(), traffic.Response, func(c scorers.CheckInfo) bool { return isPlain(c) || isFree(c) })
+	p.scoredLive = newCheckGroup(checks, traffic.Response, func(c scorers.CheckInfo) bool { return isPlain(c) || isFree(c) })
 
 	add := func(sample float64, judged bool, pick func(scorers.CheckInfo) bool) {
-		if slices.ContainsFunc(p.Checks, pick) {
-			request, response := newCheckGroup(program.Set(), traffic.Request, pick), newCheckGroup(program.Set(), traffic.Response, pick)
+		if slices.ContainsFunc(applying, pick) {
+			request, response := newCheckGroup(checks, traffic.Request, pick), newCheckGroup(checks, traffic.Response, pick)
 			p.observers = append(p.observers, Observer{Sample: sample, Judged: judged, request: request, response: response})
 		}
 	}
 	add(1, false, func(c scorers.CheckInfo) bool {
 		return c.Action == traffic.Observe && !c.Judge && c.Sample == 1 && !isFree(c)
 	})
-	for _, c := range p.Checks {
+	for _, c := range applying {
 		if c.Action == traffic.Observe && (c.Judge || c.Sample < 1) {
 			add(c.Sample, c.Judge, func(other scorers.CheckInfo) bool { return other.Index == c.Index })
 		}

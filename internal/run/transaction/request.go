@@ -49,7 +49,9 @@ func (t *Transaction) UnreadableRequest(cause error) *Refusal {
 func (t *Transaction) RequestSent() *Refusal {
 	t.stage = traffic.Response
 	t.resetDecoder()
-	if !t.policy.keepsRequest {
+	// A passage is what the observers of both stages read.
+	keepsPassage := t.route.Treatment == CheckMessages && t.policy.keepsText
+	if !t.policy.keepsRequest && !keepsPassage {
 		t.decision.DropText()
 	}
 	t.memory.request = t.decision.requestBytes

@@ -3,7 +3,6 @@ package transaction
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/core/text"

@@ -91,6 +91,9 @@ func (t *Transaction) Close(refusal *Refusal) {
 func (t *Transaction) noteRefusal(refusal *Refusal) {
 	d := t.decision
 	d.Outcome, d.Refusal = refusal.Outcome, refusal
+	if t.route.Treatment == CheckMessages {
+		return // a passage meets both stages at once, and whole
+	}
 	if refusal.Outcome == Blocked || refusal.Outcome == Undecided {
 		d.Stage = t.stage
 	}

@@ -112,4 +112,9 @@ func (d *Decision) Settle() {
 		worst.Spans = nil // they stay the choice's, to be reused
 		d.Verdicts[i] = worst
 	}
+	if d.Checked {
+		for _, i := range d.Policy.leftOut {
+			d.Verdicts[i].Rationale = traffic.LeftOut
+		}
+	}
 }

@@ -14,7 +14,9 @@ import (
 
 var (
 	// ErrTooLarge is why a body past the policy's limit cannot be read.
-	ErrTooLarge     = errors.New("it is larger than gateway.max_body_mb")
+	ErrTooLarge = errors.New("it is larger than gateway.max_body_mb")
+	// ErrRedirect is why a redirect is not passed on.
+	ErrRedirect     = errors.New("the upstream redirects, and the client would follow it past the checks; set upstream to the final address")
 	errUnknownShape = errors.New("it does not have the API's shape")
 )
 
@@ -28,8 +30,7 @@ func (t *Transaction) ReplyStatus(status int) *Refusal {
 	if !isRedirect(status) || !t.decision.Checked || !enforces {
 		return nil
 	}
-	cause := errors.New("the upstream redirects, and the client would follow it past the checks; set upstream to the final address")
-	return t.UnreadableReply(cause)
+	return t.UnreadableReply(ErrRedirect)
 }
 
 // UnreadableReply makes the reply's checks errors, and returns the refusal that says why.
