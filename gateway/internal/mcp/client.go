@@ -56,7 +56,8 @@ func (e *Exchange) Request(body []byte, header iter.Seq2[[]byte, []byte]) (inste
 		e.await(&messages[i])
 	}
 	agrees := r.headers(header, messages)
-	if _, refusal = e.FromClient(&r.Passage); refusal != nil {
+	_, refusal = e.FromClient(&r.Passage)
+	if refusal != nil {
 		return refusalsFor(messages, e.isBatch, refusal), refusal
 	}
 	if !agrees {
