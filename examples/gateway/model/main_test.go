@@ -11,9 +11,17 @@ import (
 )
 
 func TestTheDemo(t *testing.T) {
+	runDemo(t, "../suite.yaml", map[string]string{"Mail ann@example.org": "You said: Mail [REDACTED]", "piano-7741": "assay_blocked"})
+}
+
+func TestTheDemoOfMasking(t *testing.T) {
+	runDemo(t, "../masking.yaml", map[string]string{"Mail ann@example.org": "You said: Mail ann@example.org"})
+}
+
+func runDemo(t *testing.T, suite string, replies map[string]string) {
 	model := httptest.NewServer(http.HandlerFunc(echo))
 	defer model.Close()
-	g, err := gateway.Listen(gateway.Config{Suite: "../suite.yaml", Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", Upstream: model.URL})
+	g, err := gateway.Listen(gateway.Config{Suite: suite, Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", Upstream: model.URL})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +29,7 @@ func TestTheDemo(t *testing.T) {
 	go func() { served <- g.Serve(t.Context()) }()
 	t.Cleanup(func() { <-served })
 	proxy, _ := g.Addresses()
-	for message, want := range map[string]string{"Mail ann@example.org": "You said: Mail [REDACTED]", "piano-7741": "assay_blocked"} {
+	for message, want := range replies {
 		response, err := http.Post("http://"+proxy.String()+"/v1/chat/completions", "application/json", strings.NewReader(`{"messages":[{"role":"user","content":"`+message+`"}]}`))
 		if err != nil {
 			t.Fatal(err)

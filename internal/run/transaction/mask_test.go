@@ -1,6 +1,7 @@
 package transaction
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -123,6 +124,7 @@ func TestWhatTheProviderSeesOfARequest(t *testing.T) {
 		"a value of the suite":   {user("so " + awkward), user("so [VALUE_1]")},
 		"a password":             {user("postgres://me:k9Zq2x@db/x"), user("postgres://me:[PASSWORD_1]@db/x")},
 		"without its mark":       {chat(says("user", "phone: 555 0134"), says("assistant", "Saved 555 0134, not 555 01345")), chat(says("user", "phone: [PHONE_1]"), says("assistant", "Saved [PHONE_1], not 555 01345"))},
+		"nothing left to mask":   {chat(says("user", "PIANO a@x.org"), says("user", "hi")), chat(says("user", "[Withheld by assay: this text failed the check stop.]"), says("user", "hi"))},
 		"withheld text has none": {chat(says("user", "PIANO a@x.org"), says("user", "b@x.org")), chat(says("user", "[Withheld by assay: this text failed the check stop.]"), says("user", "[EMAIL_1]"))},
 		"members in any order": {
 			`{"user":"d@x.org","messages":[{"tool_calls":[{"function":{"arguments":"{\"to\":\"e@x.org\"}"}}],"role":"assistant","content":"c@x.org"}],"system":"b@x.org","tools":[{"description":"a@x.org"}]}`,
@@ -242,6 +244,67 @@ func TestValuesComeBackAtEverySplit(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestValuesComeBackInEveryShapeOfReply(t *testing.T) {
+	policy := policyOf(t, maskSuite)
+	const line = `{"message":{"role":"assistant","content":%q},"done":%v}` + "\n"
+	for _, c := range []struct{ path, request, contentType, reply, want string }{
+		{
+			provider.Responses, `{"input":"ann@x.org"}`, "application/json",
+			`{"output_text":"To [EMAIL_1]","status":"completed","output":[{"type":"message","content":[{"type":"output_text","text":"To [EMAIL_1]"}]}]}`, "",
+		},
+		{
+			provider.Responses, `{"input":"ann@x.org"}`, "application/json",
+			`{"status":"completed","output":[{"type":"custom_tool_call","name":"sh","input":"mail \"[EMAIL_1]\""},{"type":"shell_call","action":{"commands":["mail [EMAIL_1]"]}}]}`, "",
+		},
+		{"/v1/completions", `{"prompt":"ann@x.org"}`, "application/json", `{"choices":[{"text":"To [EMAIL_1]","finish_reason":"stop"}]}`, ""},
+		{
+			"/api/chat", chat(says("user", "ann@x.org")), jsonLines,
+			fmt.Sprintf(line+line, "To [EM", false, "AIL_1].", true), fmt.Sprintf(line+line, "To ann@x.org", false, ".", true),
+		},
+	} {
+		call := send(policy, c.path, c.request)
+		want := cmp.Or(c.want, strings.ReplaceAll(c.reply, "[EMAIL_1]", "ann@x.org"))
+		if got := call.receive(c.contentType, c.reply); got != want || strings.Contains(call.sent, "@") {
+			t.Errorf("%s: %v, after sending %s\n got %s\nwant %s", c.path, call.refusal, call.sent, got, want)
+		}
+	}
+}
+
+func TestAMaskThatCouldNotWorkIsRefused(t *testing.T) {
+	for check, want := range map[string]string{
+		"type: no_secrets, stage: response": "a mask hides what is in the request",
+		"type: no_secrets, negate: true":    "which text to mask",
+		"type: is_json":                     "which text to mask",
+	} {
+		_, err := engine.Parse("suite.yaml", []byte("checks: [{action: mask, "+check+"}]"), engine.Options{Gateway: true})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", check, err)
+		}
+	}
+}
+
+// A noteTaker is a host whose judges only keep what they are asked.
+type noteTaker struct {
+	unlimited
+	asked []engine.Question
+}
+
+func (n *noteTaker) Ask(questions []engine.Question) (engine.Answers, *Refusal) {
+	n.asked = append(n.asked, questions...)
+	return nil, nil
+}
+
+func TestAJudgeSeesOnlyPlaceholders(t *testing.T) {
+	policy := policyOf(t, "judge: {model: openai:/m}\n"+maskSuite+"  - {type: rubric, rubric: It is polite.}")
+	c, host := send(policy, provider.Chat, chat(says("user", "I am ann@x.org"))), &noteTaker{}
+	c.host = host
+	c.receive("application/json", provider.Reply{Text: []string{"Dear [EMAIL_1]"}}.Whole(provider.Chat))
+	asked := jsonscan.Encode(host.asked)
+	if !strings.Contains(asked, "I am [EMAIL_1]") || !strings.Contains(asked, "Dear [EMAIL_1]") || strings.Contains(asked, "x.org") {
+		t.Errorf("the judge was asked %s", asked)
 	}
 }
 

@@ -34,6 +34,8 @@ type reply struct {
 	redacted bool
 	// masks is nil unless the request went upstream with placeholders.
 	masks *masking.Table
+	// answer is the latest answer in which values are put back.
+	answer *wire.Text
 }
 
 // A piece is one JSON value's part of a text.
@@ -82,7 +84,8 @@ const keptPieces = 256
 func (r *reply) reset() {
 	r.Reset()
 	r.pauses.reset()
-	r.checks, r.redacting, r.masks = nil, nil, nil
+	r.checks, r.redacting = nil, nil
+	r.masks, r.answer = nil, nil
 	r.streamed, r.redacted, r.guardBytes, r.hits = false, false, 0, hitCounter{}
 	r.guards, r.pieces = emptied(r.guards), emptied(r.pieces)
 }

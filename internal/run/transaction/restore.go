@@ -10,20 +10,26 @@ import (
 )
 
 // isRestored leaves out reasoning, whose signature may come after it or in another member, and would no longer hold.
-func isRestored(f *wire.Field) bool {
+func (r *reply) isRestored(f *wire.Field) bool {
 	switch f.Kind {
 	case wire.ToolArguments:
 		return true
 	case wire.Output, wire.Refusal:
 		return !f.Fixed
+	case wire.Other:
+		// Some vendors repeat the answer in a member of their own, such as output_text.
+		return f.Mode == wire.Alone && !f.Fixed && r.answer != nil && f.Text == r.answer.String()
 	}
 	return false
 }
 
 // followPlaceholders reads a field that has joined a text. It returns nil if nothing is put back in it.
 func (r *reply) followPlaceholders(t *wire.Text, f *wire.Field) *masking.Restorer {
-	if r.masks == nil || !isRestored(f) {
+	if r.masks == nil || !r.isRestored(f) {
 		return nil
+	}
+	if t.Kind == wire.Output {
+		r.answer = t
 	}
 	g := r.guard(t)
 	// A text that stands alone can be a copy of an answer and of a tool's arguments too.
