@@ -9,22 +9,24 @@ import (
 
 const (
 	phoneExtension = `(?:[ ]?(?:x|ext\.?[ ]?)\d{1,6})?`
+	// phoneEnd takes in the mark that would make the last digits the number of a list's item.
+	phoneEnd = valueEnd + `[.)]?`
 	// phoneGap may stand between two digits.
 	phoneGap = `(?:[ ./-]|\)[ -]?|[ ]?\(|[ ][/-][ ])?`
 )
 
 var phoneShapes = []Shape{
 	// A bare run of digits is any number at all, so this needs a plus or a well-known grouping.
-	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByForm, Pattern: `(?ax)` + digitEscape + `( (?:
+	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByForm, Surplus: listNumberBytes, Pattern: `(?ax)` + digitEscape + `( (?:
 		\+[1-9]\d{0,2} (?:[ .-]?\(\d{1,4}\))? (?:[ .-]?\d){6,13}
 		| (?:(?:00)?1[.-]|\b1[ ])? (?:\([2-9]\d\d\)[ ]?|[2-9]\d\d[ .-]) \d{3}[ .-]\d{4}  # North America
 		| 0[1-9]\d{0,3}[ -]\d{2,4}[ -]\d{4} | 0[1-9](?:[ .]\d\d){4} | 07\d{3}[ ]\d{6}  # Japan, France, Britain
 		| 0[1-9]\d{1,2}[ ]\d{3}[ ]\d\d[ ]\d\d | 04\d\d(?:[ ]\d\d){3}                      # Switzerland, Turkey, Belgium
-		)` + phoneExtension + `)` + valueEnd},
+		)` + phoneExtension + `)` + phoneEnd},
 	// Any other grouping counts only where a word marks it. A run that is too long is
 	// matched whole and refused once, rather than tried from each of its digits.
-	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByMark, Pattern: `(?ax) \d{20,} |` + digitEscape + `(
-		\+? (?: \d (?:` + phoneGap + `\d){6,14} | \(\+?\d[ ]?\d{0,4}\)/? (?:` + phoneGap + `\d){4,14} )` + phoneExtension + `)` + valueEnd},
+	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByMark, Surplus: listNumberBytes, Pattern: `(?ax) \d{20,} |` + digitEscape + `(
+		\+? (?: \d (?:` + phoneGap + `\d){6,14} | \(\+?\d[ ]?\d{0,4}\)/? (?:` + phoneGap + `\d){4,14} )` + phoneExtension + `)` + phoneEnd},
 }
 
 // phoneNouns name a phone number, so they can be its label or the key of its field.
@@ -74,6 +76,24 @@ var (
 	// endsInName recognises the start of a name, a path or a version, such as claude-sonnet- .
 	endsInName = pattern.Fixed(`(?a)[a-zA-Z0-9][-/_]\Z`)
 )
+
+// listNumberBytes finds the 2 of "+44 20 7946 0958 2. Wait", with its space. A line break is read as
+// a space. Many phone numbers end in a pair of digits, so a pair counts only after a group of four.
+func listNumberBytes(phone, after string) int {
+	groups := strings.Split(phone, " ")
+	if len(groups) < 2 || after != "." && after != ")" {
+		return 0
+	}
+	last, previous := groups[len(groups)-1], digitGroups(groups[len(groups)-2])
+	if len(previous) == 0 {
+		return 0
+	}
+	followsFour := len(previous[len(previous)-1]) == 4
+	if len(last) == 1 || len(last) == 2 && followsFour && isDigit(last[0]) {
+		return len(" " + last)
+	}
+	return 0
+}
 
 // withoutExtension returns a phone number without its x12 or ext. 12.
 func withoutExtension(phone string) string {

@@ -31,6 +31,9 @@ type Shape struct {
 	// Valid, if set, weeds out look-alikes. It gets the value, and at most ContextBytes
 	// before it. It gets nothing after it, which a stream has not seen.
 	Valid func(before, match string) bool
+	// Surplus, if set, gets the value and the rest of the match. It returns how many of the value's
+	// last bytes belong to what follows. They are left out if the value is valid without them.
+	Surplus func(value, after string) int
 }
 
 // Value takes a match of the shape's pattern in s, and returns where the sensitive
@@ -44,6 +47,12 @@ func (shape Shape) Value(s string, m pattern.Match) (text.Range, bool) {
 		return value, true
 	}
 	before := s[max(0, value.Start-ContextBytes):value.Start]
+	if shape.Surplus != nil {
+		surplus := shape.Surplus(s[value.Start:value.End], s[value.End:m.Whole.End])
+		if surplus > 0 && shape.Valid(before, s[value.Start:value.End-surplus]) {
+			return text.Range{Start: value.Start, End: value.End - surplus}, true
+		}
+	}
 	return value, shape.Valid(before, s[value.Start:value.End])
 }
 
