@@ -34,8 +34,8 @@ interface CaseBrowserProps extends Pick<CaseTableProps, "selection" | "onSelecti
   notice?: ComponentChildren;
   /** What to say where the source lacks some of the run's cases. */
   lacking?: (count: number) => ComponentChildren;
-  /** Buttons for the open case's heading. */
-  caseActions?: (value: Case) => ComponentChildren;
+  /** Buttons for the open case's heading. `attempt` is the one that is shown, from 0. */
+  caseActions?: (value: Case, attempt: number) => ComponentChildren;
   /** Takes the place of the open case. `controls` are the Expand and Close buttons, for its heading. */
   renderCase?: (key: string, controls: ComponentChildren) => ComponentChildren;
 }
@@ -153,7 +153,7 @@ interface LoadedCaseProps {
   source: CaseSource;
   caseKey: string;
   title?: ComponentChildren;
-  actions?: (value: Case) => ComponentChildren;
+  actions?: (value: Case, attempt: number) => ComponentChildren;
   controls?: ComponentChildren;
 }
 
@@ -172,11 +172,6 @@ export function LoadedCase({ source, caseKey, title, actions, controls }: Loaded
       </div>
     );
   }
-  const all = (
-    <>
-      {actions?.(value)}
-      {controls}
-    </>
-  );
-  return <CaseView value={value} check={check} search={search} title={title} actions={all} />;
+  const attemptActions = (attempt: number) => actions?.(value, attempt);
+  return <CaseView value={value} check={check} search={search} title={title} attemptActions={attemptActions} actions={controls} />;
 }

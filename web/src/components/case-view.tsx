@@ -18,6 +18,8 @@ interface CaseViewProps {
   search?: string;
   /** Controls for the heading. */
   actions?: ComponentChildren;
+  /** Controls, before those, for the attempt that is shown. It counts from 0. */
+  attemptActions?: (attempt: number) => ComponentChildren;
   /** Takes the place of the case's id in the heading. */
   title?: ComponentChildren;
 }
@@ -65,7 +67,7 @@ export function CaseView(props: CaseViewProps) {
   );
 }
 
-function OneCase({ value, check, sought, actions, title }: CaseViewProps & { sought?: RegExp }) {
+function OneCase({ value, check, sought, actions, attemptActions, title }: CaseViewProps & { sought?: RegExp }) {
   const [chosen, setChosen] = useState<Place>();
   const place = chosen ?? firstPlace(value, check, sought);
   const attempt = value.attempts?.[place.attempt] ?? value;
@@ -107,6 +109,7 @@ function OneCase({ value, check, sought, actions, title }: CaseViewProps & { sou
         </span>
         <div class="toolbar">
           <Tabs label="Read texts" options={readings} value={markdown ? "markdown" : "written"} onChange={chooseReading} />
+          {attemptActions?.(place.attempt)}
           {actions}
         </div>
       </div>
