@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,21 +21,22 @@ var rightCounts = map[string]int{
 	"exact_match": 10000, "has_connective": 16673, "no_forbidden_phrase": 98592, "no_email": 99856, "no_apology": 99111, "is_json": 2552,
 }
 
-// standard compares batch grading with DuckDB, and shows how it scales both ways.
+// standard compares batch grading with Polars and DuckDB, and shows how it scales both ways.
 func (b bench) standard() error {
 	if err := b.makeCases(standardRows); err != nil {
 		return err
 	}
-	costs, err := medians(5, b.grade, b.duckDB)
+	costs, err := medians(7, b.grade, b.polars, b.duckDB)
 	if err := errors.Join(err, b.checkCounts()); err != nil {
 		return err
 	}
-	fmt.Printf("The standard workload: %d rows, whole process, %d cores, median of 5\n", standardRows, runtime.NumCPU())
-	for i, name := range []string{"assay", "DuckDB"} {
+	fmt.Printf("The standard workload: %d rows, whole process, %d cores, median of 7\n", standardRows, runtime.NumCPU())
+	for i, name := range []string{"assay", "Polars", "DuckDB"} {
 		c := costs[i]
 		fmt.Printf("  %-7s %7.0f rows/s  %5.2f s  %5.2f s CPU  %4.0f MiB\n", name, standardRows/c.wall.Seconds(), c.wall.Seconds(), c.cpu.Seconds(), c.peakMiB())
 	}
-	fmt.Printf("  assay is %.1f times as fast, with the right counts\n", costs[1].wall.Seconds()/costs[0].wall.Seconds())
+	fmt.Printf("  assay is %.2f times as fast as Polars and %.1f times DuckDB, with the right counts\n",
+		costs[1].wall.Seconds()/costs[0].wall.Seconds(), costs[2].wall.Seconds()/costs[0].wall.Seconds())
 
 	large, err := b.gradeRows(10*standardRows, 5)
 	if err != nil {
@@ -80,10 +82,24 @@ func (b bench) writeStandardSuite() error {
 	return os.WriteFile(b.standardSuite(), append(suite, "read: {thinking: keep}\n"...), 0o600)
 }
 
+// grade and its peers each start with no output, so that none pays for deleting its last.
 func (b bench) grade() (cost, error) {
+	if err := os.RemoveAll(filepath.Join(b.scratch, "results")); err != nil {
+		return cost{}, err
+	}
 	cmd := exec.Command(b.assay, "run", b.standardSuite(), "--data", "cases.jsonl", "--output", "results")
 	cmd.Dir = b.scratch
 	return measure(cmd, 1)
+}
+
+func (b bench) polars() (cost, error) {
+	results := filepath.Join(b.scratch, "polars.jsonl")
+	if err := os.RemoveAll(results); err != nil {
+		return cost{}, err
+	}
+	cmd := exec.Command(cmp.Or(os.Getenv("ASSAY_PYTHON"), "python3"), filepath.Join(b.workload, "standard_polars.py"), "cases.jsonl", results)
+	cmd.Dir = b.scratch
+	return measure(cmd, 0)
 }
 
 func (b bench) duckDB() (cost, error) {
