@@ -122,6 +122,7 @@ func TestWhatTheProviderSeesOfARequest(t *testing.T) {
 		"a number stays JSON":    {user(`{"phone": 4155550123}`), user(`{"phone": "[PHONE_1]"}`)},
 		"beside a redaction":     {user("BANJO a@x.org"), user("[REDACTED] [EMAIL_1]")},
 		"a value of the suite":   {user("so " + awkward), user("so [VALUE_1]")},
+		"words after a value":    {user("IBAN ES91 2100 0418 4502 0005 1332 from me\n1. +44 20 7946 0958\n2. Go"), user("IBAN [IBAN_1] from me\n1. [PHONE_1]\n2. Go")},
 		"a password":             {user("postgres://me:k9Zq2x@db/x"), user("postgres://me:[PASSWORD_1]@db/x")},
 		"without its mark":       {chat(says("user", "phone: 555 0134"), says("assistant", "Saved 555 0134, not 555 01345")), chat(says("user", "phone: [PHONE_1]"), says("assistant", "Saved [PHONE_1], not 555 01345"))},
 		"nothing left to mask":   {chat(says("user", "PIANO a@x.org"), says("user", "hi")), chat(says("user", "[Withheld by assay: this text failed the check stop.]"), says("user", "hi"))},
