@@ -10,10 +10,13 @@ import (
 	"testing"
 )
 
+// startDir is read before any test changes the working directory.
+var startDir, startDirErr = os.Getwd()
+
 // Root returns the folder that holds go.mod.
 func Root(t testing.TB) string {
 	t.Helper()
-	dir, err := os.Getwd()
+	dir, err := startDir, startDirErr
 	for err == nil && dir != filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return dir
