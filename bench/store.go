@@ -49,5 +49,5 @@ func (b bench) store() error {
 	}
 	fmt.Printf("The standard workload as a dataset of %d rows, through a server; the right counts\n  import %.1f s; the whole of assay ci %.1f s (median of 3); the server's peak %d MiB\n",
 		standardRows, imported.wall.Seconds(), costs[0].wall.Seconds(), peak>>20)
-	return nil
+	return console(assay([]string{home}, "serve", "--listen", address), address, string(key))
 }

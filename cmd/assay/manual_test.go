@@ -78,12 +78,12 @@ func TestTheTutorial(t *testing.T) {
 		default:
 			return
 		}
-		console.Await("table", "passedgate.yamlsupport@")
-		console.Screenshots("console-runs")
+		console.Await("table", "passedgate.yaml100.0%")
 		console.Click("table a")
+		console.Click(".case-table [data-id]")
 		console.Await("article", "Support is open Monday to Friday")
-		console.Await("table", "client-executed/server-scored")
-		console.Screenshots("console-run")
+		console.Click("[value=overview]")
+		console.Await("#provenance", "client-executed/server-scored")
 		found++
 	})
 	if found != 2 {

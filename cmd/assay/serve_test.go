@@ -16,6 +16,7 @@ import (
 
 	"github.com/assay/assay/bench/provider"
 	"github.com/assay/assay/internal/data/dataset"
+	"github.com/assay/assay/internal/results/shown"
 	"github.com/assay/assay/internal/team/api"
 	"github.com/assay/assay/internal/team/server"
 	"github.com/assay/assay/internal/testing/testenv"
@@ -90,7 +91,7 @@ func TestEveryRouteNeedsItsScopeAndHonoursRestrictions(t *testing.T) {
 	for _, route := range server.Routes {
 		holds(t, manual, "`"+route.Pattern+"`")
 		someKey := strings.Split(m.key("ci:read"), "_")[1]
-		names := strings.NewReplacer("{dataset}", "support", "{session}", receipt.SessionID, "{test}", "0", "{case}", "0", "{key}", someKey,
+		names := strings.NewReplacer("{dataset}", "support", "{session}", receipt.SessionID, "{test}", "0", "{key}", someKey,
 			"{base_session}", receipt.SessionID, "{base_test}", "0")
 		method, path, _ := strings.Cut(names.Replace(route.Pattern), " ")
 		body := map[string]string{"/v1/keys": `{"scopes": ["ci:read"]}`, "/v1/datasets/support/draft": supportRows, "/v1/columns": supportRows}[path]
@@ -149,12 +150,33 @@ func (m *team) visibleTo(key string) (sessions, runs []string) {
 		}
 		sessions = append(sessions, session.Receipt.Agent)
 	}
+	var seen string
+	var hidden []string
 	for _, run := range slices.Backward(decode[[]api.Run](m.T, m.get("/v1/runs"))) {
 		listed := strings.Contains(listedRuns, fmt.Sprintf(`"session_id":%q,"test":%d`, run.SessionID, run.Test))
-		opens(http.MethodGet, fmt.Sprintf("/v1/runs/%s/%d", run.SessionID, run.Test), listed)
+		name := fmt.Sprintf("%s/%d", run.SessionID, run.Test)
+		// The admin's call leaves the run's index in the server's memory.
+		m.get("/v1/runs/" + name + "/cases")
+		for _, part := range []string{"", "/overview", "/cases"} {
+			opens(http.MethodGet, "/v1/runs/"+name+part, listed)
+		}
 		if listed {
 			runs = append(runs, run.Agent+" "+run.Outcome.Name)
+			seen = name
+		} else {
+			hidden = append(hidden, name)
 		}
+	}
+	for _, name := range hidden {
+		for _, path := range []string{"/v1/runs/" + seen + "/against/" + name, "/v1/runs/" + name + "/against/" + seen} {
+			m.get(path)
+			opens(http.MethodGet, path, false)
+			opens(http.MethodGet, path+"/cases", false)
+		}
+	}
+	_, tests := m.call(key, http.MethodGet, "/v1/tests", "")
+	for _, test := range decode[[]api.Run](m.T, tests) {
+		opens(http.MethodGet, fmt.Sprintf("/v1/runs/%s/%d", test.SessionID, test.Test), true)
 	}
 	return sessions, runs
 }
@@ -206,6 +228,23 @@ func TestARestrictedKeySeesOnlyItsDatasetsInAReleasedStore(t *testing.T) {
 	}
 }
 
+func TestAReleasedStoresCasesAreWhole(t *testing.T) {
+	p := newReleasedProject(t)
+	p.serveStore()
+	var cases strings.Builder
+	for _, run := range decode[[]api.Run](t, p.get("/v1/runs")) {
+		path := fmt.Sprintf("/v1/runs/%s/%d/cases", run.SessionID, run.Test)
+		page := decode[shown.Page](t, p.get(path))
+		if page.Total != run.Outcome.Cases {
+			t.Errorf("%s has %d of %d cases", path, page.Total, run.Outcome.Cases)
+		}
+		for _, row := range page.Rows {
+			cases.WriteString(p.get(path + "?case=" + row.Key))
+		}
+	}
+	holds(t, cases.String(), "question-b", `"expected":["answer-b"]`, `"name":"lookup"`, "keeps only its ids and verdicts")
+}
+
 func TestTheAPIRefusesWhatItDoesNotUnderstand(t *testing.T) {
 	m := newTeam(t, true)
 	const session = "PUT /v1/sessions/0000000000000000"
@@ -215,6 +254,7 @@ func TestTheAPIRefusesWhatItDoesNotUnderstand(t *testing.T) {
 		{"PUT /v1/datasets/new/draft?dryrun=true", supportRows},
 		{"GET /v1/sessions?revison=9fceb02"},
 		{"GET /v1/runs?limit=ten"},
+		{"GET /v1/runs/0000000000000000/0/against/0000000000000000/0/cases?change=worse"},
 		{"GET /v1/versions/support/rows?from=-1"},
 		{"POST /v1/keys", `{"scopes": ["admin"], "datasets": []}`},
 		{"POST /v1/keys", `{"scopes": ["admin"]} {"datasets": ["support"]}`},

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,7 +14,6 @@ import (
 	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/engine/outcomes"
 	"github.com/assay/assay/internal/team/api"
-	"github.com/assay/assay/internal/testing/browser"
 )
 
 const (
@@ -147,7 +145,7 @@ func TestDatasets(t *testing.T) {
 
 		bad := supportRows + `{"id": "a", "input": "q", "expected_output": "x"}` + "\n{\n" + `{"input": "q"}` + "\n" + `{"expected_output": "x"}` + "\n" + `{"input": "q", "expected_output": "x", "status": "gone"}`
 		m.holds(m.do(2, "dataset", "import", writeFile(m.T, m.dir, "bad.jsonl", bad), "--name", "copy"), "5 of 8 records",
-			"bad.jsonl:4: repeated id", "bad.jsonl:5: not valid JSON", `bad.jsonl:6: the record has no "expected_output"`, `bad.jsonl:7: the record has no "input"`, `bad.jsonl:8: "status"`)
+			"bad.jsonl:4: repeated id", "bad.jsonl:5: not valid JSON", `bad.jsonl:6: the record has no "expected_output"`, `bad.jsonl:7: the record has no "input"`, `bad.jsonl:8: "status"`, "--field input=NAME")
 		pulled := m.do(0, "dataset", "pull", "copy@draft")
 		if pulled != strings.NewReplacer(": ", ":", ", ", ",").Replace(supportRows) {
 			m.Errorf("the draft is now %s", pulled)
@@ -203,77 +201,4 @@ func TestPublishingRefusesChecksThatNoRunCouldPass(t *testing.T) {
 	importSheet(0, whole+"b,3+3?,,maths,", "--field", "expected_output=Answer")
 	m.holds(m.do(2, "dataset", "publish", "sums"), "1 of 2 records", `record "b"`)
 	m.do(0, "dataset", "publish", "sums", "--unpin")
-}
-
-func openConsole(t *testing.T, url, key string) *browser.Page {
-	page := browser.Open(t, url)
-	page.Type("#key", key)
-	page.Click("#sign-in button")
-	return page
-}
-
-func TestTheConsole(t *testing.T) {
-	m := newTeam(t, true)
-	m.answersB(says(hostileReply))
-	t.Setenv("ASSAY_AGENT_ID", hostileReply)
-	id := m.ci("failed", "", m.suite("dataset: support")).SessionID
-
-	page := openConsole(t, m.server.url, "wrong")
-	page.Await("#problem", "unknown or revoked")
-	page.Type("#key", m.admin)
-	page.Click("#sign-in button")
-	page.Click(`nav [href="#sessions"]`)
-	page.Await("section h2", "9fceb02")
-	page.Screenshots("console-sessions")
-	page.Click("table a")
-	page.Await("main h1", id)
-	page.Click("#retry")
-	page.Await("#exports", "MLFLOW_TRACKING_URI is not set")
-	page.Screenshots("console-session")
-	page.Click("h2 a")
-	page.Click(`[href$="unpassed"]`)
-	page.Await("article", hostileReply)
-	page.Await(".expected", "Expected answer-b")
-	page.Screenshots("console-run")
-	if got := page.Eval(`[window.hacked, document.images.length, document.querySelectorAll("article").length]`); got != ",0,1" {
-		t.Errorf("got %s", got)
-	}
-
-	page.Click(`nav [href="#datasets"]`)
-	page.Type("#name", "billing")
-	page.Choose("#file", writeFile(t, m.dir, "bad.csv", "input,expected_output\nq,\n"))
-	page.Click("#import")
-	page.Await("#problem", "bad.csv:2: the record has no")
-	page.Choose("#file", writeFile(t, m.dir, "good.csv", "input,expected_output\nq,a\n"))
-	page.Click("#validate")
-	page.Await("#validation", "1 record, 1 usable in runs")
-	if strings.Contains(m.do(0, "dataset", "list"), "billing") {
-		t.Error("validating imported the file")
-	}
-	page.Click("#import")
-	page.Await("main h1", "billing")
-	page.Choose("#file", writeFile(t, m.dir, "better.csv", "input,expected_output\nq,b\n"))
-	page.Click("#import")
-	page.Await("#replaced", "assay dataset pull billing@")
-	page.Type("#suite", "checks: [{type: is_json}]")
-	page.Click("#publish")
-	page.Await("#versions", "is_json")
-	page.Screenshots("console-dataset")
-	if _, err := os.Stat(filepath.Join(m.dir, ".assay")); err == nil {
-		t.Error("a second store was made")
-	}
-}
-
-func TestTheConsoleShowsScores(t *testing.T) {
-	m := newTeam(t, true)
-	m.answersB(says("wrong"))
-	m.ci("failed", "", m.suite("dataset: support\nchecks: [{type: f1, measure: true}]\ngate: {metrics: {f1.mean: {min: 0.9}}}"))
-
-	page := openConsole(t, m.server.url, m.admin)
-	page.Click(`nav [href="#runs"]`)
-	page.Click(`table a[href^="#run/"]`)
-	page.Await("main", "f1.mean is 0.5, and must be at least 0.9")
-	page.Await("table", "mean 0.5 ± 0.5")
-	page.Await("article", "the score is 1")
-	page.Screenshots("console-scores")
 }

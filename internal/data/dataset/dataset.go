@@ -31,6 +31,8 @@ const (
 // ErrTooLarge is the error for a file past the limits.
 var ErrTooLarge = fmt.Errorf("a dataset may have at most %d records and %d GiB; split it", MaxRows, MaxBytes>>30)
 
+var errNoInput = errors.New(`the record has no "input"`)
+
 const (
 	statusKey = "status"
 	archived  = "archived"
@@ -60,11 +62,18 @@ type Row struct {
 }
 
 // NewDecoder returns one for a dataset's rows. It passes over any replies in them.
-func NewDecoder(needs cases.Needs) *cases.Decoder {
+func NewDecoder(needs cases.Needs) *cases.Decoder { return mappingOf(needs).NewDecoder() }
+
+// NewWholeDecoder returns one for rows that are to be shown, with all their values. Some may be named by paths.
+func NewWholeDecoder(expectations []string) *cases.Decoder {
+	return mappingOf(cases.Needs{Expectations: expectations}).NewWholeDecoder(true)
+}
+
+func mappingOf(needs cases.Needs) *cases.Mapping {
 	needs.NoReply = true
 	needs.IgnoreReply = true
 	mapping, _ := cases.NewMapping(nil, needs) // there are no fields to be wrong
-	return mapping.NewDecoder()
+	return mapping
 }
 
 // Read gives add each row. After an error, what it was given must be dropped.
@@ -96,6 +105,7 @@ func Read(name string, source io.Reader, fields map[string]string, add func(Row)
 		case problems.Total > MaxRows || size > MaxBytes:
 			tooLarge = fmt.Errorf("%s: %w", name, ErrTooLarge)
 		case err != nil:
+			problems.LacksInput = problems.LacksInput || errors.Is(err, errNoInput)
 			problems.add(suiterows.Rejected(c, name, at, err).Error)
 		default:
 			add(row)
@@ -187,7 +197,7 @@ func rowOf(dst []byte, c *engine.Case, found []cases.Member) (row Row, err error
 	holdsConversation := cases.TurnsOf(c) != "" || cases.GoalOf(c) != ""
 	switch {
 	case text.Strip(c.Input) == "" && c.Messages == nil && c.Inputs == nil && !holdsConversation:
-		return Row{}, errors.New(`the record has no "input"; if the file calls it something else, say so with --field input=NAME`)
+		return Row{}, errNoInput
 	case row.Archived:
 		members = append(members, cases.Member{Key: statusKey, Value: archived})
 	case !expects:

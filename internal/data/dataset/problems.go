@@ -11,6 +11,8 @@ type Problems struct {
 	Outcome      string
 	Listed       []string
 	Count, Total int
+	// LacksInput is set where some record has no input, which may be in a column of another name.
+	LacksInput bool
 }
 
 func (p *Problems) Error() string {

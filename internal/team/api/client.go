@@ -28,7 +28,11 @@ const (
 )
 
 func (e *Error) Error() string {
-	return strings.Join(append([]string{e.Message}, e.Problems...), "\n  ")
+	lines := append([]string{e.Message}, e.Problems...)
+	if e.Hint != "" {
+		lines = append(lines, e.Hint)
+	}
+	return strings.Join(lines, "\n  ")
 }
 
 // A Client calls a server, or a store in this process that answers as one.

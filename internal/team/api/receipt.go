@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/core/resultfmt"
 	"github.com/assay/assay/internal/engine/outcomes"
 )
 
@@ -52,6 +53,15 @@ func (o *Outcome) Summarize(s engine.Summary, describe func(check int) CheckOutc
 		outcome.Metrics = outcomes.WithoutLabels(check.Metrics)
 		o.Checks[check.Name] = outcome
 	}
+}
+
+// Summary returns the totals that the outcome keeps, with its checks in the order given.
+func (o *Outcome) Summary(checks []string) engine.Summary {
+	s := engine.Summary{Format: resultfmt.Version, State: o.State, Cases: o.Cases, Counts: o.Counts, CutOff: o.CutOff, Empty: o.Empty, Gates: o.Gates}
+	for _, name := range checks {
+		s.Checks = append(s.Checks, engine.NamedCounts{Name: name, Counts: o.Checks[name].Counts})
+	}
+	return s
 }
 
 // Fail leaves the test without a verdict.

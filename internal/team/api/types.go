@@ -225,4 +225,6 @@ type Error struct {
 	Message string `json:"error"`
 	// Problems are an import's, each with its line.
 	Problems []string `json:"problems,omitempty"`
+	// Hint is advice for the command line, which the console leaves out.
+	Hint string `json:"hint,omitempty"`
 }

@@ -89,8 +89,8 @@ func decodeJSON(source io.Reader, into any) error {
 // A query has the parameters of every route. Those that a call leaves out are zero.
 type query struct {
 	url.Values
-	from, limit, before            int
-	dryRun, keep, active, unpassed bool
+	from, limit, before                    int
+	dryRun, keep, active, asText, unpassed bool
 }
 
 // optional returns nil for a parameter that is left out, which differs from one that is empty.
@@ -111,7 +111,7 @@ func readQuery(raw string, known []string) (query, error) {
 	}
 	q := query{Values: values}
 	numbers := map[string]*int{"from": &q.from, "limit": &q.limit, "before": &q.before}
-	flags := map[string]*bool{"dry_run": &q.dryRun, "keep": &q.keep, "active": &q.active, "unpassed": &q.unpassed}
+	flags := map[string]*bool{"dry_run": &q.dryRun, "keep": &q.keep, "active": &q.active, "as_text": &q.asText, "unpassed": &q.unpassed}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		value := values.Get(name)
 		switch {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/core/jsonscan"
+	"github.com/assay/assay/internal/data/cases"
 	"github.com/assay/assay/internal/data/dataset"
 	"github.com/assay/assay/internal/team/api"
 	"github.com/assay/assay/internal/team/store"
@@ -101,6 +103,9 @@ func refuseRows(err error) *api.Error {
 	refusal := refuse(http.StatusUnprocessableEntity, "%v", err)
 	if problems, ok := errors.AsType[*dataset.Problems](err); ok {
 		refusal.Problems = problems.Listed
+		if problems.LacksInput {
+			refusal.Hint = "if the file calls the input something else, say so with --field input=NAME"
+		}
 	}
 	return refusal
 }
@@ -128,6 +133,9 @@ func (s *Server) listRows(c call) (any, error) {
 		if line.Flagged && c.query.active {
 			return true
 		}
+		if c.query.asText {
+			line.Text = membersAsText(line.Text)
+		}
 		_, _ = out.WriteString(line.Text) // an error stays, for WriteByte to report
 		left--
 		return out.WriteByte('\n') == nil && left > 0
@@ -137,4 +145,13 @@ func (s *Server) listRows(c call) (any, error) {
 		panic(http.ErrAbortHandler)
 	}
 	return nil, nil
+}
+
+// membersAsText makes each of a row's values a string, so that a reader in JavaScript rounds no number.
+func membersAsText(row string) string {
+	var members []cases.Member
+	for key, raw := range jsonscan.Items(row) {
+		members = append(members, cases.Member{Key: key, Value: jsonscan.Text(raw)})
+	}
+	return string(cases.AppendObject(nil, members))
 }

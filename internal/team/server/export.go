@@ -69,7 +69,7 @@ func (s *Server) export(ctx context.Context, id string, wait time.Duration, reco
 	if err != nil || session.Sealed && !recovery {
 		return session, err
 	}
-	receipt := shown(session).Receipt
+	receipt := atRest(session).Receipt
 	if !recovery {
 		// This is what MLflow is sent, and what stands if it confirms.
 		receipt = session.Receipt
@@ -83,7 +83,7 @@ func (s *Server) export(ctx context.Context, id string, wait time.Duration, reco
 	if failure != nil {
 		attempt.State = api.Failed
 		attempt.Error = failure.Error()
-		receipt = shown(session).Receipt
+		receipt = atRest(session).Receipt
 	}
 	session.Receipt = receipt
 	if err := s.store.AddExport(ctx, session, attempt); err != nil {

@@ -52,7 +52,7 @@ func (s *Server) current(ctx context.Context, session *store.Session) (api.Sessi
 		return api.Session{}, err
 	}
 	if !exporting || session.Sealed {
-		answer := shown(session)
+		answer := atRest(session)
 		answer.Exporting = exporting
 		return answer, nil
 	}

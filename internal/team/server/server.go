@@ -13,8 +13,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/assay/assay/internal/results/paired"
 	"github.com/assay/assay/internal/team/api"
 	"github.com/assay/assay/internal/team/store"
+	"github.com/assay/assay/internal/team/storedrun"
 )
 
 // A Server is an http.Handler.
@@ -27,6 +29,10 @@ type Server struct {
 	scoring chan struct{}
 	probing sync.Mutex
 	log     func(error)
+
+	// Stored runs never change, so what has been worked out of them is kept, by their numbers.
+	opened      *recent[int64, *storedrun.Run]
+	comparisons *recent[[2]int64, *paired.View]
 }
 
 // A Route is one call of the API. Its handler returns the answer, or nil if it has written one.
@@ -45,10 +51,14 @@ var Routes = []Route{
 	{"POST /v1/columns", api.EvalsWrite, []string{"file"}, (*Server).listColumns},
 	{"POST /v1/datasets/{dataset}/versions", api.Admin, nil, (*Server).publish},
 	{"GET /v1/versions/{dataset}", api.EvalsRead, nil, (*Server).showVersion},
-	{"GET /v1/versions/{dataset}/rows", api.EvalsRead, []string{"active", "from", "limit"}, (*Server).listRows},
+	{"GET /v1/versions/{dataset}/rows", api.EvalsRead, []string{"active", "from", "limit", "as_text"}, (*Server).listRows},
 	{"GET /v1/tests", api.EvalsRead, []string{"limit", "before"}, (*Server).listTests},
 	{"GET /v1/runs", api.EvalsRead, slices.Concat(listParameters, []string{"name", "agent"}), (*Server).listRuns},
 	{"GET /v1/runs/{session}/{test}", api.EvalsRead, []string{"from", "limit", "unpassed"}, (*Server).showRun},
+	{"GET /v1/runs/{session}/{test}/overview", api.EvalsRead, nil, (*Server).showOverview},
+	{"GET /v1/runs/{session}/{test}/cases", api.EvalsRead, slices.Concat(tableParameters, []string{"case"}), (*Server).listCases},
+	{"GET /v1/runs/{session}/{test}/against/{base_session}/{base_test}", api.EvalsRead, nil, (*Server).showComparison},
+	{"GET /v1/runs/{session}/{test}/against/{base_session}/{base_test}/cases", api.EvalsRead, slices.Concat(tableParameters, []string{"change"}), (*Server).listPairs},
 	{"PUT /v1/sessions/{session}", api.CIWrite, nil, (*Server).upload},
 	{"GET /v1/sessions", api.CIRead, listParameters, (*Server).listSessions},
 	{"GET /v1/sessions/{session}", api.CIRead, nil, (*Server).showSession},
@@ -59,9 +69,12 @@ var Routes = []Route{
 	{"DELETE /v1/keys/{key}", api.Admin, nil, (*Server).revokeKey},
 }
 
-var listParameters = []string{"limit", "before", "revision"}
+var (
+	listParameters  = []string{"limit", "before", "revision"}
+	tableParameters = []string{"search", "check", "verdict", "cause", "group", "variant", "sort", "order", "offset", "limit"}
+)
 
-// noRoute answers the rest of /v1/, which would otherwise get the console's pages.
+// noRoute answers the rest of /v1/, so that every answer there is JSON.
 var noRoute = Route{Pattern: "/v1/", handle: func(*Server, call) (any, error) {
 	return nil, refuse(http.StatusNotFound, "the API has no such call")
 }}
@@ -69,10 +82,12 @@ var noRoute = Route{Pattern: "/v1/", handle: func(*Server, call) (any, error) {
 // New returns a server of a store. It gives log the errors that are its own fault.
 func New(s *store.Store, kind string, log func(error)) *Server {
 	server := &Server{ServeMux: http.NewServeMux(), store: s, kind: kind, scoring: make(chan struct{}, runtime.GOMAXPROCS(0)), log: log}
+	server.opened = newRecent[int64, *storedrun.Run](keptRuns)
+	server.comparisons = newRecent[[2]int64, *paired.View](keptComparisons)
 	for _, route := range append(slices.Clip(Routes), noRoute) {
 		server.HandleFunc(route.Pattern, func(w http.ResponseWriter, r *http.Request) { server.serve(route, call{Request: r, w: w}) })
 	}
-	server.Handle("/", console())
+	server.HandleFunc("GET /{$}", serveConsole)
 	return server
 }
 

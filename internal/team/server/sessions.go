@@ -5,8 +5,8 @@ import (
 	"github.com/assay/assay/internal/team/store"
 )
 
-// shown returns a session that is not being exported. An export that was never confirmed counts as failed.
-func shown(session *store.Session) api.Session {
+// atRest returns a session that is not being exported. An export that was never confirmed counts as failed.
+func atRest(session *store.Session) api.Session {
 	s := session.Session
 	if !session.Sealed {
 		s.Receipt = afterFailedExport(session)
@@ -18,7 +18,7 @@ func answerSession(session *store.Session, err error) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return shown(session), nil
+	return atRest(session), nil
 }
 
 func (s *Server) listSessions(c call) (any, error) {
