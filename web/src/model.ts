@@ -32,6 +32,7 @@ export interface Message {
 export interface Usage {
   input_tokens: number;
   output_tokens: number;
+  cached_tokens?: number;
 }
 
 /** All that the model produced. */

@@ -34,6 +34,8 @@ type Builder struct {
 	Private bool
 
 	wire wire.Decoder
+	// places is memory to reuse.
+	places []place
 }
 
 // Case returns the whole case. Its strings point into the source, and are valid no longer than that is.
@@ -115,7 +117,7 @@ func (b *Builder) attempt(r *engine.Result, source *engine.Case) Attempt {
 	c, hasReply := Answered(source, r)
 	attempt := outcomeOf(r)
 	heldConversation := r.Reply != nil && r.Reply.Conversation != nil
-	l := layout{wire: &b.wire, repeatsTurns: heldConversation || c.StepsJSON != nil}
+	l := layout{wire: &b.wire, places: b.places[:0], repeatsTurns: heldConversation || c.StepsJSON != nil}
 	attempt.Input, attempt.Reply = l.arrange(&c, hasReply)
 	for i := range r.Verdicts {
 		v := verdictOf(&r.Verdicts[i])
@@ -123,6 +125,7 @@ func (b *Builder) attempt(r *engine.Result, source *engine.Case) Attempt {
 		b.addValues(&v, source)
 		attempt.Verdicts = append(attempt.Verdicts, v)
 	}
+	b.places = l.places
 	return attempt
 }
 

@@ -2,6 +2,7 @@ package shown
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -97,6 +98,11 @@ func TestEachMarkIsOnItsOwnEvidence(t *testing.T) {
 			inRequest, `{"input": [{"role": "assistant", "content": [{"type": "tool_use", "id": "1", "name": "f", "input": {"a": "key"}}]}], "output": "No"}`,
 			`assistant: call f[{"a": "«key»"}]` + "\n--\nassistant: text [No]",
 		},
+		"in a result, beside an empty one": {
+			inRequest, `{"output": "No", "input": [{"role": "assistant", "tool_calls": [{"function": {"name": "f", "arguments": "1"}}]},
+				{"role": "tool", "name": "f", "content": ""}, {"role": "tool", "name": "f", "content": "f has a key"}]}`,
+			"assistant: call f[1]\ntool: result f[]\ntool: result f[f has a «key»]\n--\nassistant: text [No]",
+		},
 		"in a named input": {
 			inRequest, `{"input": "Hi", "inputs": {"b": "a key", "a": 12345678901234567891}, "output": "No"}`,
 			"user: text [Hi]\ninputs: field a[12345678901234567891] field b[a «key»]\n--\nassistant: text [No]",
@@ -170,6 +176,20 @@ func TestAnErrorsPositionIsNoPartOfItsCause(t *testing.T) {
 		c := new(Builder).Case(Source{Result: &engine.Result{Error: message}})
 		if got := c.Where + "|" + c.Error; got != want || c.Reply != nil {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestUnitsAreCountedAsJavaScriptDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "~", "é", "語", "😀", "\U0010ffff", "\xff", "\x80"}
+	for range 2000 {
+		var s string
+		for range random.IntN(20) {
+			s += pieces[random.IntN(len(pieces))]
+		}
+		if got, want := unitsIn(s), len(utf16.Encode([]rune(strings.ToValidUTF8(s, "\ufffd")))); got != want {
+			t.Fatalf("%q has %d units, not %d", s, want, got)
 		}
 	}
 }

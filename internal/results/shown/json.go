@@ -63,9 +63,7 @@ func (w *writer) reply(r *Reply) {
 	w.anyTexts(`,"contexts":`, r.Contexts)
 	w.anyText(`,"finish_reason":`, r.FinishReason)
 	if r.Usage != nil {
-		w.count(`,"usage":{"input_tokens":`, r.Usage.InputTokens)
-		w.count(`,"output_tokens":`, r.Usage.OutputTokens)
-		w.raw("}")
+		w.raw(`,"usage":` + jsonscan.Encode(r.Usage))
 	}
 	w.anyNumber(`,"latency_ms":`, r.LatencyMS)
 	w.anyNumber(`,"cost":`, r.Cost)

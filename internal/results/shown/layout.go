@@ -45,6 +45,7 @@ const unread = "step"
 // arrange returns the input, and the reply if the case has one.
 func (l *layout) arrange(c *engine.Case, hasReply bool) (input []Message, reply *Reply) {
 	turns, inputTurns := l.conversation(c)
+	l.messages = make([]Message, 0, len(turns)+1)
 	for _, t := range turns[:inputTurns] {
 		l.addTurn(t)
 	}
@@ -99,7 +100,8 @@ func (l *layout) conversation(c *engine.Case) (turns []turn, inputTurns int) {
 			inputSteps = i + 1
 		}
 	}
-	return append(turns, steps...), len(turns) + inputSteps
+	inputTurns = len(turns) + inputSteps
+	return append(turns, steps...), inputTurns
 }
 
 func (l *layout) steps(list string) (steps []turn) {

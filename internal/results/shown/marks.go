@@ -1,10 +1,12 @@
 package shown
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/scorers"
 )
 
@@ -62,13 +64,30 @@ func (c *unitCounter) unitsBefore(p *place, offset int) int {
 	if c.place != p || offset < c.bytes {
 		*c = unitCounter{place: p}
 	}
-	// The text reaches the page mended in the same way.
-	for _, r := range strings.ToValidUTF8(p.text[c.bytes:offset], "\ufffd") {
-		c.units++
-		if r > 0xffff {
-			c.units++
-		}
-	}
+	c.units += unitsIn(p.text[c.bytes:offset])
 	c.bytes = offset
 	return c.units
+}
+
+// unitsIn counts eight bytes at a time, since a mark may be all of a long reply. Each byte is one
+// unit, but for those that continue a character, which are none, and those that begin one of four bytes, which are two.
+func unitsIn(s string) int {
+	if !text.ValidUTF8(s) {
+		// The text reaches the page mended in the same way.
+		s = strings.ToValidUTF8(s, "\ufffd")
+	}
+	units := len(s)
+	for ; len(s) >= 8; s = s[8:] {
+		units += unitsOverBytes(text.Word(s, 0))
+	}
+	for i := range len(s) {
+		units += unitsOverBytes(uint64(s[i]))
+	}
+	return units
+}
+
+func unitsOverBytes(word uint64) int {
+	continuing := word &^ (word << 1) & text.Highs
+	beginningFour := word & (word << 1) & (word << 2) & (word << 3) & text.Highs
+	return bits.OnesCount64(beginningFour) - bits.OnesCount64(continuing)
 }

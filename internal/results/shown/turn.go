@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/core/transcript"
 	"github.com/assay/assay/internal/provider/wire"
 )
@@ -26,32 +27,52 @@ func (l *layout) addTurn(t turn) {
 	isWords := wordsAmong(t.Parts, t.Content)
 	calls := l.callsAmong(t, isWords)
 	toolName := l.toolNameAmong(t, isWords)
-	words, wordsSeen := "", 0
+	if t.Content != "" && !slices.Contains(isWords, true) {
+		l.addWhole(t.span, wordsKind, "", t.Content)
+	}
 	for i, text := range t.Parts {
-		switch call := slices.IndexFunc(calls, func(c callStrings) bool { return c.name == i || c.arguments == i }); {
-		case places[i].part != "" || i == toolName:
-		case isWords[i]:
-			if words == "" && toolName >= 0 {
-				words = l.addWhole(t.span, wordsKind, t.Parts[toolName], t.Content)
-				places[toolName] = place{part: words, inName: true, text: t.Parts[toolName]}
-			} else if words == "" {
-				words = l.addWhole(t.span, wordsKind, "", t.Content)
-			}
-			places[i] = place{from: -wordsSeen, part: words, text: t.Content}
-			wordsSeen += len(text)
+		call := slices.IndexFunc(calls, func(c callStrings) bool { return c.name == i || c.arguments == i })
+		switch {
+		case places[i].part != "":
+		case isWords[i] || i == toolName:
+			l.addWords(t, wordsKind, isWords, toolName, places)
 		case call >= 0:
 			l.addCall(t.Parts, calls[call], places)
 		default:
-			places[i] = place{part: l.add(cmp.Or(l.kinds[text], OtherPart), "", text), text: text}
+			places[i] = place{part: l.add(l.kindOf(t.Role, text), "", text), text: text}
 		}
-	}
-	if words == "" && t.Content != "" {
-		l.addWhole(t.span, wordsKind, "", t.Content)
 	}
 	for i, p := range places {
 		p.span = t.span + "." + transcript.OtherPart(i)
 		l.places = append(l.places, p)
 	}
+}
+
+// addWords makes one part of a message's words. The index of its tool's name is -1 if it has none.
+func (l *layout) addWords(t turn, kind Kind, isWords []bool, toolName int, places []place) {
+	name := ""
+	if toolName >= 0 {
+		name = t.Parts[toolName]
+	}
+	id := l.addWhole(t.span, kind, name, t.Content)
+	if toolName >= 0 {
+		places[toolName] = place{part: id, inName: true, text: name}
+	}
+	before := 0
+	for i, text := range t.Parts {
+		if isWords[i] {
+			places[i] = place{from: -before, part: id, text: t.Content}
+			before += len(text)
+		}
+	}
+}
+
+// kindOf is for a string that is neither a message's words nor a call.
+func (l *layout) kindOf(role, text string) Kind {
+	if role == wire.RoleTool && jsonscan.First(text) == '{' {
+		return ResultPart
+	}
+	return cmp.Or(l.kinds[text], OtherPart)
 }
 
 // wordsAmong finds the strings that the content was joined from.
@@ -117,7 +138,9 @@ func (l *layout) addCall(parts []string, call callStrings, places []place) {
 
 // toolNameAmong returns the index of the string by which a tool's result names its tool, or -1.
 func (l *layout) toolNameAmong(t turn, isWords []bool) int {
-	if t.Role != wire.RoleTool || !slices.Contains(isWords, true) {
+	// A result that is empty leaves only the name.
+	isOneResult := slices.Contains(isWords, true) || len(t.Parts) == 1
+	if t.Role != wire.RoleTool || !isOneResult {
 		return -1
 	}
 	for i, text := range t.Parts {

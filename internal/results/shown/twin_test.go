@@ -148,7 +148,7 @@ func TestAppendJSONAgreesWithEncodingJSON(t *testing.T) {
 		var got, want any
 		slow, _ := json.Marshal(c)
 		if json.Unmarshal(c.AppendJSON(nil), &got) != nil || json.Unmarshal(slow, &want) != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("got  %s\nwant %s", c.AppendJSON(nil), slow)
+			t.Errorf("got  %.3000s\nwant %.3000s", c.AppendJSON(nil), slow)
 		}
 	}
 }
