@@ -66,9 +66,9 @@ const icon = `data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewB
 	`%3Crect width='16' height='16' rx='4' fill='%233b50d6'/%3E` +
 	`%3Cpath d='m4 8.5 3 3 5-6.5' fill='none' stroke='white' stroke-width='2'/%3E%3C/svg%3E`
 
-// Write writes the page as one HTML document. Data is JSON, which the script reads with pageData,
-// or nil.
-func (p Page) Write(w io.Writer, title string, data []byte) error {
+// Write writes the page as one HTML document. Data is JSON, in any number of pieces or none, which
+// the script reads with pageData.
+func (p Page) Write(w io.Writer, title string, data ...[]byte) error {
 	out := bufio.NewWriterSize(w, 64<<10)
 	// A bufio.Writer keeps its first error for Flush.
 	write := func(parts ...string) {
@@ -85,17 +85,38 @@ func (p Page) Write(w io.Writer, title string, data []byte) error {
 	write(`<link rel="icon" href="`, icon, "\">\n")
 	write("<style>", p.style, "</style>\n")
 	write(`<div id="page"></div>`, "\n<noscript>This page needs JavaScript.</noscript>\n")
-	if data != nil {
-		write(`<script type="application/json" id="data">`)
-		// In JSON a "<" can only be inside a string, where its escape means the same.
-		_, _ = out.Write(bytes.ReplaceAll(data, []byte("<"), []byte(`\u003c`)))
-		write("</script>\n")
+	write(dataStart)
+	for _, piece := range data {
+		writeInScript(out, piece)
 	}
+	write("</script>\n")
 	if p.worker != "" {
 		write(`<script type="text/plain" id="worker">`, p.worker, "</script>\n")
 	}
 	write(`<script type="module">`, p.script, "</script>\n</html>\n")
 	return out.Flush()
+}
+
+const dataStart = `<script type="application/json" id="data">`
+
+// writeInScript escapes each "<". In JSON one can only be inside a string, where its escape means the same.
+func writeInScript(out *bufio.Writer, json []byte) {
+	for {
+		before, after, found := bytes.Cut(json, []byte("<"))
+		_, _ = out.Write(before)
+		if !found {
+			return
+		}
+		_, _ = out.WriteString(`\u003c`)
+		json = after
+	}
+}
+
+// DataOf returns the data of a document that [Page.Write] wrote, or "".
+func DataOf(document string) string {
+	_, rest, _ := strings.Cut(document, dataStart)
+	data, _, _ := strings.Cut(rest, "</script>")
+	return data
 }
 
 // SetHeaders gives set each header that a served page needs.
