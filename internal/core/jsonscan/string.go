@@ -125,14 +125,14 @@ func stringFault(s string, i int) Fault {
 
 // isLong reports whether a string goes on from i for long enough to be worth a kernel's start. Most keys do not.
 func isLong(s string, i int) bool {
-	return vector.Enabled() && i+vector.Block <= len(s) && special(text.Word(s, i))|special(text.Word(s, i+8)) == 0
+	return i+vector.Block <= len(s) && special(text.Word(s, i))|special(text.Word(s, i+8)) == 0
 }
 
 // stringEnd returns the offset after the string whose opening quote is s[i].
 func stringEnd(s string, i int) (int, Fault) {
 	i++
 	for {
-		if isLong(s, i) {
+		if vector.Enabled() && isLong(s, i) {
 			i += vector.SkipString(s[i:])
 		}
 		i = PlainEnd(s, i)
@@ -155,7 +155,7 @@ func appendDecoded(dst []byte, s string, i int) ([]byte, int) {
 	dst = slices.Grow(dst, len(s)-i)
 	dst = dst[:cap(dst)]
 	for i < len(s) {
-		if isLong(s, i) {
+		if vector.Enabled() && isLong(s, i) {
 			read, written := vector.DecodeString(dst[n:], s[i:])
 			i += read
 			n += written

@@ -19,7 +19,7 @@ var inlined = []string{
 	"strings", "bytes", "unicode/utf8", "encoding/binary", "math/bits", "cmp",
 	module + "/internal/core/text", module + "/internal/core/jsonscan", module + "/internal/core/literal",
 	module + "/internal/core/pattern", module + "/internal/core/reading", module + "/internal/core/search",
-	module + "/internal/data/format/jsonrows",
+	module + "/internal/core/vector", module + "/internal/data/format/jsonrows",
 }
 
 // Module returns the module, built from the checkout that holds the working directory.
