@@ -23,6 +23,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 	"github.com/tetratelabs/wazero/sys"
 
+	"github.com/assay/assay/internal/core/gowasm"
 	"github.com/assay/assay/scorers"
 	"github.com/assay/assay/wasm/internal/wasmrt"
 )
@@ -54,7 +55,7 @@ func Load(module []byte) (scorers.PluginFunc, error) {
 		return nil, notAModule(module)
 	}
 	config := wazero.NewRuntimeConfig().WithMemoryLimitPages(maxMemoryBytes / pageBytes).WithCloseOnContextDone(true)
-	r, code, release, err := wasmrt.Compile(context.Background(), module, config, wasmrt.DefaultCache())
+	r, code, release, err := wasmrt.Compile(context.Background(), gowasm.Quicken(module), config, wasmrt.DefaultCache())
 	if err != nil {
 		return nil, fmt.Errorf("%w\nit must be a WebAssembly module for WASI preview 1, with at most %d MiB of memory", err, maxMemoryBytes>>20)
 	}

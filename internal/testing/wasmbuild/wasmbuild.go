@@ -3,12 +3,12 @@ package wasmbuild
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
+
+	"github.com/assay/assay/internal/core/gowasm"
 )
 
 const module = "github.com/assay/assay"
@@ -32,28 +32,7 @@ func Module(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rewriteSections(built)
-}
-
-func rewriteSections(module []byte) ([]byte, error) {
-	const headerBytes, codeSection, dataSection = 8, 10, 11
-	r, rewritten := reader(module[headerBytes:]), slices.Clone(module[:headerBytes])
-	for len(r) > 0 {
-		id := r.take(1)[0]
-		section := r.take(r.number())
-		var err error
-		switch id {
-		case codeSection:
-			section, err = straightenJumps(section)
-		case dataSection:
-			section, err = joinSegments(section)
-		}
-		if err != nil {
-			return nil, err
-		}
-		rewritten = append(binary.AppendUvarint(append(rewritten, id), uint64(len(section))), section...)
-	}
-	return rewritten, nil
+	return gowasm.Shrink(built)
 }
 
 // Go builds a package for wasip1.

@@ -1,4 +1,4 @@
-package wasmbuild
+package gowasm
 
 import (
 	"bytes"
@@ -65,10 +65,10 @@ func dropLineNumbers(memory []byte) error {
 
 // tableLength passes pairs of numbers. A zero ends them, except as the first.
 func tableLength(table []byte) int {
-	r := reader(table)
-	for len(r) == len(table) || r[0] != 0 {
-		r.number()
-		r.number()
+	r := &reader{rest: table}
+	for first := true; r.hasMore() && (first || r.rest[0] != 0); first = false {
+		r.skipNumber()
+		r.skipNumber()
 	}
-	return len(table) - len(r)
+	return len(table) - len(r.rest)
 }
