@@ -38,6 +38,12 @@ func (g *Gateway) handleAdmin(ctx *fasthttp.RequestCtx) {
 		fasthttpadaptor.NewFastHTTPHandler(promhttp.HandlerFor(g.sink.Metrics.Registry, promhttp.HandlerOpts{}))(ctx)
 	case route == "GET /":
 		g.servePage(ctx)
+	case route == "GET /live/state":
+		g.serveState(ctx)
+	case route == "GET /live/cases" && ctx.QueryArgs().Has("case"):
+		g.serveCall(ctx, string(ctx.QueryArgs().Peek("case")))
+	case route == "GET /live/cases":
+		g.serveCalls(ctx)
 	case route == "POST /v1/score":
 		g.score(ctx)
 	default:

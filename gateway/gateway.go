@@ -44,6 +44,8 @@ type Gateway struct {
 	sink     *sink.Sink
 	proxy    *carrier.Proxy
 	draining atomic.Bool
+	// failedReload is the last reload, if that failed.
+	failedReload atomic.Pointer[failedReload]
 
 	proxyListener, adminListener net.Listener
 }
@@ -103,6 +105,7 @@ func (g *Gateway) Reload() error {
 		err = g.adopt(file)
 	}
 	g.sink.Metrics.Reloads.WithLabelValues(strconv.FormatBool(err == nil)).Inc()
+	g.noteReload(err)
 	return err
 }
 

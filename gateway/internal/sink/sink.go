@@ -192,13 +192,14 @@ const batchBytes = 256 << 10
 func (s *Sink) finish(e *Entry, out *batch) {
 	e.Settle()
 	s.Metrics.count(e)
-	s.Recent.add(e)
 	if e.Logged {
 		out.log = e.appendLogLine(out.log)
 	}
+	recordStart := len(out.record)
 	if e.Recorded && !e.textDropped {
 		out.record = e.appendCases(out.record)
 	}
+	s.Recent.add(e, out.record[recordStart:])
 	if e.lentBytes > 0 {
 		s.budget.Return(e.lentBytes)
 	}

@@ -123,7 +123,7 @@ export function CaseFilters({ outline, query, onChange }: { outline: Outline; qu
       <Choice
         name="group"
         noun={visible(group_by ?? "group")}
-        options={named(Object.keys(summary?.groups ?? {}))}
+        options={named(outline.groups ?? Object.keys(summary?.groups ?? {}))}
         value={group}
         onChange={onChange}
       />

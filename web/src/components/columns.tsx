@@ -23,7 +23,10 @@ export interface Column {
 }
 
 /** What a table needs to know of its run. An Overview will do. */
-export type Outline = Pick<Overview, "checks"> & Partial<Pick<Overview, "summary" | "group_by" | "causes">>;
+export interface Outline extends Pick<Overview, "checks">, Partial<Pick<Overview, "summary" | "group_by" | "causes">> {
+  /** The groups to filter by, where there is no summary to list them. */
+  groups?: string[];
+}
 
 function tally(counts: Counts | undefined): string {
   if (!counts) return "";
