@@ -17,8 +17,7 @@ VERSION ?= $(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' wasm/js/package.json)
 
 .PHONY: build web wasm playground npm python dist test test-wasi test-all lint bench clean
 
-# Without Node, the binary has everything but the playground.
-build: $(if $(shell command -v npm),web playground)
+build: $(if $(shell command -v npm),web) playground
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/assay ./cmd/assay
 
 # The pages' bundles are in git, so that `go install` needs no Node. Commit them with their sources.
@@ -29,9 +28,9 @@ wasm:
 	mkdir -p dist
 	$(GO) run ./wasm/build dist/assay.wasm
 
-playground: wasm $(NODE_TOOLS)
-	cp dist/assay.wasm wasm/playground/src/index.html $(ASSETS)
-	npx esbuild $(addprefix wasm/playground/src/,playground.js worker.js playground.css) --bundle --minify --format=esm --log-level=warning --outdir=$(ASSETS)
+# Puts the module where the binary embeds it, so that the playground grades in the page.
+playground: wasm
+	cp dist/assay.wasm $(ASSETS)
 
 npm: wasm $(NODE_TOOLS)
 	rm -rf dist/npm dist/assay-*.tgz && mkdir dist/npm
@@ -40,7 +39,7 @@ npm: wasm $(NODE_TOOLS)
 	npx tsc --ignoreConfig wasm/js/assay.js --allowJs --declaration --emitDeclarationOnly --strict --target es2024 --module preserve --types node --outDir dist/npm
 	npm pack --silent ./dist/npm --pack-destination dist
 
-python: $(if $(shell command -v npm),playground)
+python: playground
 	rm -f dist/assay_scoring-*.whl
 	python3 -m pip wheel -q --no-deps --wheel-dir dist .
 

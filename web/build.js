@@ -44,6 +44,8 @@ async function bundle(entry, name, format) {
     write: false,
     legalComments: "none",
     logLevel: "warning",
+    // The JavaScript API would look for its module beside itself, and the playground says where it is.
+    logOverride: { "empty-import-meta": "silent" },
     // The JavaScript API imports these only where it runs under Node.
     external: ["node:*"],
   });

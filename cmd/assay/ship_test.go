@@ -5,7 +5,6 @@ package main
 import (
 	"debug/elf"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -58,9 +57,7 @@ func TestInstallingFromAGitURL(t *testing.T) {
 	testenv.Run(t, user, "go", "install", modulePath+"/cmd/assay@v0.1.0")
 	testenv.Run(t, user, "../assay", "init")
 	holds(t, testenv.Run(t, user, "../assay", "run", "suite.yaml"), "passed: 3 of 3")
-	if out, err := exec.Command(filepath.Join(dir, "assay"), "playground").CombinedOutput(); err == nil || strings.Count(string(out), "\n") != 1 || !strings.Contains(string(out), "make build") {
-		t.Errorf("got %s", out)
-	}
+	holds(t, testenv.Run(t, user, "../assay", "playground", "suite.yaml", "--export", "site"), "cannot grade again")
 
 	writeFile(t, user, "go.mod", "module example.test/user\ngo 1.26.0\nrequire "+modulePath+" v0.1.0\n")
 	writeFile(t, user, "user_test.go", `package user

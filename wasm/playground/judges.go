@@ -37,20 +37,16 @@ type judges struct {
 }
 
 func (j *judges) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// A form cannot send this type, whatever headers an old browser leaves out.
-	if r.Method != http.MethodPost || r.Header.Get("Content-Type") != "application/json" {
-		http.Error(w, "POST a suite and a question, as application/json", http.StatusUnsupportedMediaType)
-		return
-	}
 	var request struct {
 		Suite    string
+		Files    map[string]string
 		Question engine.Question
 	}
 	var client *judge.Client
 	var response judge.Response
 	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxQuestionBytes)).Decode(&request)
 	if err == nil {
-		client, err = j.clientFor(request.Suite)
+		client, err = j.clientFor(request.Suite, request.Files)
 	}
 	if err == nil {
 		response, err = client.Ask(r.Context(), request.Question)
@@ -63,14 +59,15 @@ func (j *judges) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write([]byte(jsonscan.Encode(response.Answer))) // the page may have gone
 }
 
-func (j *judges) clientFor(suite string) (*judge.Client, error) {
+func (j *judges) clientFor(suite string, files map[string]string) (*judge.Client, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.client != nil && j.suite == suite {
 		return j.client, nil
 	}
-	// Only the judges matter here, and a page must not be able to name a file.
-	program, err := engine.Parse("suite.yaml", []byte(suite), engine.Options{ReadFile: func(string) ([]byte, error) { return []byte("true"), nil }})
+	// A page must not be able to name a file on this machine.
+	fromPage := func(name string) ([]byte, error) { return []byte(files[name]), nil }
+	program, err := engine.Parse("suite.yaml", []byte(suite), engine.Options{ReadFile: fromPage})
 	if err != nil {
 		return nil, err
 	}

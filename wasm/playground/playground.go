@@ -1,50 +1,50 @@
-// Package playground serves the page where people write and debug a suite. All
-// that is deterministic runs in the page; the server only hands out files and asks judges.
+// Package playground serves the page where people write and debug a suite.
+//
+// The page grades with the WebAssembly module where the binary has one, and otherwise through
+// this server, by the same operations. The server also asks judges, since it has the keys.
 package playground
 
 import (
+	"bytes"
 	"embed"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"os"
-	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/run/suiteschema"
 	"github.com/assay/assay/internal/system/origin"
+	"github.com/assay/assay/web"
 )
 
-// built holds only a placeholder until `make build` has run.
+// built holds only a placeholder until `make build` has put the module there.
 //
 //go:embed all:assets
 var built embed.FS
 
-// ErrNotBuilt is the error from a binary that was built without the page.
-var ErrNotBuilt = errors.New("this build has no playground; use a release archive, or run `make build` in a checkout, with Node installed")
-
-var assetNames = []string{"index.html", "playground.css", "playground.js", "worker.js", "assay.wasm"}
-
-const startName = "start.json"
+const (
+	title = "assay playground"
+	// These two lie beside the page, on this server and in an exported site.
+	moduleName = "assay.wasm"
+	casesName  = "playground-cases.jsonl"
+	enginePath = "/engine/"
+)
 
 // A Playground is an http.Handler.
 type Playground struct {
-	assets fs.FS
+	module []byte   // nil where the page grades through the server
 	own    *project // from the command line, if any
 	judges judges
+	engine localEngine
 }
 
 // New returns a playground that opens on a suite file and its cases, or on an example if the path is empty.
 func New(suitePath string) (*Playground, error) {
-	assets, _ := fs.Sub(built, "assets") // the name is valid
-	p := &Playground{assets: assets}
-	for _, name := range assetNames {
-		if _, err := fs.Stat(assets, name); err != nil {
-			return nil, ErrNotBuilt
-		}
-	}
+	p := &Playground{}
+	p.module, _ = built.ReadFile("assets/" + moduleName) // `go install` has none
 	var err error
 	if suitePath != "" {
 		p.own, p.judges.trusted, err = loadProject(suitePath)
@@ -52,52 +52,82 @@ func New(suitePath string) (*Playground, error) {
 	return p, err
 }
 
-// start returns what the page needs before it can show anything.
-func (p *Playground) start(own, judges bool) []byte {
-	projects := exampleProjects()
-	if own && p.own != nil {
-		projects = append([]*project{p.own}, projects...)
+// UseModule replaces the binary's own WebAssembly module with a file. With an empty path, there is none.
+func (p *Playground) UseModule(path string) (err error) {
+	p.module = nil
+	if path == "" {
+		return nil
 	}
-	return []byte(jsonscan.Encode(map[string]any{"projects": projects, "judges": judges, "schema": json.RawMessage(suiteschema.JSON())}))
-}
-
-// Export writes a site that any static host can serve, under any path. It has no judges.
-func (p *Playground) Export(dir string) error {
-	if _, err := os.Stat(filepath.Join(dir, "assay.wasm")); err != nil {
-		for _, name := range append(assetNames, startName) {
-			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-				return fmt.Errorf("%s is not the playground's, and would be overwritten; choose another folder", filepath.Join(dir, name))
-			}
-		}
-	}
-	err := errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(filepath.Join(dir, startName), p.start(true, false), 0o644))
-	for _, name := range assetNames {
-		content, _ := fs.ReadFile(p.assets, name) // New found it
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, name), content, 0o644)
-		}
+	p.module, err = os.ReadFile(path)
+	if err == nil && !bytes.HasPrefix(p.module, []byte("\x00asm")) {
+		return fmt.Errorf("%s is not a WebAssembly module", path)
 	}
 	return err
 }
 
+// HasModule reports whether the page can grade without this server.
+func (p *Playground) HasModule() bool { return p.module != nil }
+
+// start is the data in the page's document. web/src/playground/start.ts describes it.
+type start struct {
+	Own      *project        `json:"own,omitempty"`
+	Examples []*project      `json:"examples"`
+	Schema   json.RawMessage `json:"schema"`
+	Judges   bool            `json:"judges"`
+	Module   string          `json:"module_url,omitempty"`
+	Recorded []byte          `json:"recorded,omitempty"`
+}
+
+func (p *Playground) newStart() start {
+	s := start{Own: p.own, Examples: exampleProjects(), Schema: json.RawMessage(suiteschema.JSON())}
+	if p.HasModule() {
+		s.Module = moduleName
+	}
+	return s
+}
+
 func (p *Playground) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	// In a frame, another site could trick a click on the button that asks judges.
-	w.Header().Set("Content-Security-Policy", "frame-ancestors 'none'")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-cache")
-	// Only this machine's own user gets the key's use, and the suite from the command line.
+	// Only this machine's own user gets the key's use, the engine, and the suite from the command line.
 	local := origin.IsLoopback(r.Host) && origin.IsLoopback(r.RemoteAddr)
-	switch {
+	switch path := r.URL.Path; {
 	case origin.IsForeign(r.Method, r.Host, r.Header.Get):
 		http.Error(w, "another site's page cannot use the playground", http.StatusForbidden)
-	case r.URL.Path == "/judge" && !local:
-		http.Error(w, "judges are asked only for a browser on the playground's own machine, at localhost", http.StatusForbidden)
-	case r.URL.Path == "/judge":
-		p.judges.ServeHTTP(w, r)
-	case r.URL.Path == "/"+startName:
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(p.start(local, local)) // the page may have gone
+	case !local && !p.HasModule():
+		http.Error(w, "this playground has no WebAssembly module, so it serves only a browser on its own machine, at localhost", http.StatusForbidden)
+	case path == "/" || path == "/index.html":
+		p.servePage(w, local)
+	case path == "/"+moduleName && p.HasModule():
+		http.ServeContent(w, r, moduleName, time.Time{}, bytes.NewReader(p.module))
+	case !local:
+		http.Error(w, "this is only for a browser on the playground's own machine, at localhost", http.StatusForbidden)
+	case path == "/"+casesName && p.own != nil:
+		w.Header().Set("Content-Type", "application/octet-stream")
+		_, _ = w.Write(p.own.content) // the page may have gone
+	case path == "/judge":
+		servePost(w, r, "application/json", &p.judges)
+	case strings.HasPrefix(path, enginePath) && !p.HasModule():
+		servePost(w, r, "application/octet-stream", &p.engine)
 	default:
-		http.FileServerFS(p.assets).ServeHTTP(w, r)
+		http.NotFound(w, r)
 	}
+}
+
+func (p *Playground) servePage(w http.ResponseWriter, local bool) {
+	s := p.newStart()
+	s.Judges = local
+	if !local {
+		s.Own = nil
+	}
+	web.Playground().Serve(w, title, []byte(jsonscan.Encode(s)))
+}
+
+// servePost takes only a type that a form cannot send, whatever headers an old browser leaves out.
+func servePost(w http.ResponseWriter, r *http.Request, contentType string, handler http.Handler) {
+	if r.Method != http.MethodPost || r.Header.Get("Content-Type") != contentType {
+		http.Error(w, "this takes a POST of "+contentType, http.StatusUnsupportedMediaType)
+		return
+	}
+	handler.ServeHTTP(w, r)
 }

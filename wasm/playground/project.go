@@ -1,6 +1,8 @@
 package playground
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io/fs"
 	"os"
@@ -8,6 +10,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/examples"
+	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/run/suitefile"
 )
 
@@ -16,18 +19,33 @@ const maxCasesBytes = 256 << 20
 
 // A project is a suite with its cases, as the page opens it.
 type project struct {
-	Title     string            `json:"title"`
-	Suite     string            `json:"suite"`
-	Files     map[string]string `json:"files"`
-	CasesName string            `json:"cases_name"`
-	Cases     []byte            `json:"cases"`
+	// Origin changes with anything in the project, so that the page never takes a draft of another for one of this.
+	Origin string            `json:"origin"`
+	Title  string            `json:"title"`
+	Suite  string            `json:"suite"`
+	Files  map[string]string `json:"files"`
+	// Cases is an example's JSON Lines. The user's own are at CasesURL, since they may be large.
+	Cases    string `json:"cases,omitempty"`
+	CasesURL string `json:"cases_url,omitempty"`
+	// JoinedFields is set where the rows hold the replies from the suite's outputs. It lists the fields that now have their usual names.
+	JoinedFields []string `json:"joined_fields,omitempty"`
+
+	// content is the rows, as JSON Lines.
+	content []byte
 }
 
 func exampleProjects() (projects []*project) {
-	for _, example := range [][2]string{{"support", "Support replies"}, {"rubric", "A rubric with a judge"}, {"guard", "Guarding a stream"}} {
-		suite, _ := fs.ReadFile(examples.Playground(), example[0]+".yaml") // they are embedded
-		cases, _ := fs.ReadFile(examples.Playground(), example[0]+".jsonl")
-		projects = append(projects, &project{example[1], string(suite), map[string]string{}, example[0] + ".jsonl", cases})
+	for _, example := range []struct{ name, title string }{
+		{"support", "Support replies"},
+		{"rubric", "A rubric with a judge"},
+		{"guard", "Guarding a stream"},
+	} {
+		suite, _ := fs.ReadFile(examples.Playground(), example.name+".yaml") // they are embedded
+		cases, _ := fs.ReadFile(examples.Playground(), example.name+".jsonl")
+		projects = append(projects, &project{
+			Origin: "example:" + example.name, Title: example.title, Suite: string(suite), Files: map[string]string{},
+			Cases: string(cases), content: cases,
+		})
 	}
 	return projects
 }
@@ -45,12 +63,27 @@ func loadProject(path string) (*project, models, error) {
 		p.Files[name] = string(content)
 		return content, err
 	}})
-	if data := file.Data(""); err == nil && data != "" && data != suitefile.Stdio {
-		if info, err := os.Stat(data); err == nil && info.Size() > maxCasesBytes {
-			return nil, models{}, fmt.Errorf("%s is larger than the %d MiB that the playground takes; try the suite on part of it", data, maxCasesBytes>>20)
-		}
-		p.CasesName = filepath.Base(data)
-		p.Cases, err = os.ReadFile(data)
+	if err != nil {
+		return nil, models{}, err
 	}
-	return p, modelsOf(file.Program), err
+	if err := p.loadRows(file); err != nil {
+		return nil, models{}, err
+	}
+	hash := sha256.New()
+	hash.Write([]byte(jsonscan.Encode(p)))
+	hash.Write(p.content)
+	p.Origin = "suite:" + hex.EncodeToString(hash.Sum(nil))
+	return p, modelsOf(file.Program), nil
+}
+
+// readCases returns a file that is small enough for the page.
+func readCases(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxCasesBytes {
+		return nil, errTooLarge(path)
+	}
+	return os.ReadFile(path)
+}
+
+func errTooLarge(name string) error {
+	return fmt.Errorf("%s is larger than the %d MiB that the playground takes; try the suite on part of it", name, maxCasesBytes>>20)
 }

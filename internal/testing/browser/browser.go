@@ -28,6 +28,7 @@ const patience = 2 * time.Minute
 type Page struct {
 	Context context.Context
 	t       testing.TB
+	first   *Page // of its browser, unless it is that itself
 
 	mu       sync.Mutex
 	requests []string
@@ -43,7 +44,12 @@ func Open(t testing.TB, url string) *Page {
 	}
 	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(stop)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	return openTab(ctx, t, url)
+}
+
+func openTab(browser context.Context, t testing.TB, url string) *Page {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(browser)
 	t.Cleanup(closeTab)
 	p := &Page{Context: ctx, t: t}
 	p.check(chromedp.Do(ctx))

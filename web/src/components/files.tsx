@@ -13,8 +13,12 @@ export function download(name: string, content: BlobPart) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+/** Is given the first file, and then all that came with it. */
+type OnFile = (file: File, all: File[]) => void;
+
 interface FileButtonProps {
-  onFile: (file: File) => void;
+  onFile: OnFile;
+  multiple?: boolean;
   accept?: string;
   /** The id of the hidden field. */
   id?: string;
@@ -22,25 +26,25 @@ interface FileButtonProps {
 }
 
 /** A button that asks for a file. The same file can be chosen twice. */
-export function FileButton({ onFile, accept, id, children }: FileButtonProps) {
+export function FileButton({ onFile, multiple, accept, id, children }: FileButtonProps) {
   const field = useRef<HTMLInputElement>(null);
   const take = (input: HTMLInputElement) => {
-    const file = input.files?.[0];
+    const files = [...(input.files ?? [])];
     input.value = "";
-    if (file) onFile(file);
+    if (files.length > 0) onFile(files[0], files);
   };
   return (
     <>
       <button type="button" onClick={() => field.current?.click()}>
         {children}
       </button>
-      <input ref={field} id={id} type="file" accept={accept} hidden onChange={(event) => take(event.currentTarget)} />
+      <input ref={field} id={id} type="file" multiple={multiple} accept={accept} hidden onChange={(event) => take(event.currentTarget)} />
     </>
   );
 }
 
 /** Takes a file that is dropped anywhere on the page. Returns whether one is being dragged over it. */
-export function useFileDrop(onFile: (file: File) => void): boolean {
+export function useFileDrop(onFile: OnFile): boolean {
   const [isOver, setOver] = useState(false);
   const latest = useRef(onFile);
   latest.current = onFile;
@@ -53,7 +57,7 @@ export function useFileDrop(onFile: (file: File) => void): boolean {
       event.stopPropagation();
       setOver(event.type === "dragover");
       const file = event.dataTransfer.files[0];
-      if (event.type === "drop" && file) latest.current(file);
+      if (event.type === "drop" && file) latest.current(file, [...event.dataTransfer.files]);
     };
     for (const type of ["dragover", "dragleave", "drop"] as const) {
       addEventListener(type, onDrag, { signal: listening.signal, capture: true });
