@@ -129,7 +129,8 @@ func record(p *project) ([]byte, error) {
 		return nil, failure
 	}
 	r.Graded.Description, r.Graded.Results, r.Graded.Cases = json.RawMessage(description), results.String()+last, cases.String()
-	if _, summary := call("summary", file, ""); failure == nil {
+	_, summary := call("summary", file, "")
+	if failure == nil {
 		r.Graded.Summary = json.RawMessage(summary)
 	} else {
 		r.Graded.Fault = failure.Error()
