@@ -63,7 +63,10 @@ func (d *Decoder) readFacts(c *scorers.Case) {
 		c.Cost = amount(cmp.Or(facts[fieldmap.Cost].ifFilled(), billed))
 	}
 	if d.mapping.needs.Facts.Usage {
-		counted := cmp.Or(d.wire.StoredUsage(usage), d.reply.usage)
+		counted := d.reply.usage
+		if usage != "{}" {
+			counted = cmp.Or(d.wire.StoredUsage(usage), counted)
+		}
 		c.Usage = tokens(facts[fieldmap.InputTokens], facts[fieldmap.OutputTokens], counted)
 	}
 }
@@ -95,6 +98,9 @@ func passages(v value) []string {
 
 // amount returns a finite number of 0 or more, or nil.
 func amount(v value) *float64 {
+	if v.text == "" {
+		return nil
+	}
 	number, err := strconv.ParseFloat(text.Strip(v.text), 64)
 	if err != nil || !(number >= 0) || math.IsInf(number, 0) {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/core/fieldmap"
@@ -87,17 +88,22 @@ func isConversation(list string) bool {
 
 // everyValue yields each top-level key or column of the current row.
 func (d *Decoder) everyValue() iter.Seq2[string, value] {
+	return d.valuesExcept(func(string) bool { return false })
+}
+
+// valuesExcept spends nothing on decoding the values that it leaves out.
+func (d *Decoder) valuesExcept(isLeftOut func(key string) bool) iter.Seq2[string, value] {
 	return func(yield func(string, value) bool) {
 		if d.table == nil {
 			for key, raw := range jsonscan.Items(d.object()) {
-				if !yield(key, jsonValue(raw)) {
+				if !isLeftOut(key) && !yield(key, jsonValue(raw)) {
 					return
 				}
 			}
 			return
 		}
 		for i, name := range d.table.header {
-			if !yield(name, value{text: string(d.table.appendCell(nil, d.row, i)), kind: isCell}) {
+			if !isLeftOut(name) && !yield(name, value{text: string(d.table.appendCell(nil, d.row, i)), kind: isCell}) {
 				return
 			}
 		}
@@ -116,9 +122,18 @@ func (d *Decoder) readEveryExpectation(c *scorers.Case, object string) {
 			add(key, jsonValue(raw))
 		}
 	}
-	for key, v := range d.everyValue() {
-		if !d.mapping.isField(key) {
-			add(strings.TrimPrefix(key, "expectations."), v)
+	for key, v := range d.valuesExcept(d.isField) {
+		add(strings.TrimPrefix(key, "expectations."), v)
+	}
+}
+
+// isField is [Mapping.isField] for a key that comes again in row after row.
+func (d *Decoder) isField(key string) bool {
+	columns := d.columnsOf(key)
+	for i := range d.mapping.fields {
+		if slices.ContainsFunc(d.mapping.fields[i].places, func(p place) bool { return slices.Contains(columns, p.column) }) {
+			return true
 		}
 	}
+	return false
 }
