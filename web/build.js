@@ -61,7 +61,8 @@ const builds = [];
 for (const page of readdirSync(sources)) {
   const main = join(sources, page, "main.tsx");
   const worker = join(sources, page, "worker.ts");
-  if (existsSync(main)) builds.push(bundle(main, page, "esm"));
+  if (!existsSync(main)) continue;
+  builds.push(bundle(main, page, "esm"));
   // A page opened from a file can start a classic worker, but not a module.
   if (existsSync(worker)) builds.push(bundle(worker, `${page}.worker`, "iife"));
 }

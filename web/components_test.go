@@ -27,7 +27,7 @@ func TestTable(t *testing.T) {
 		} {
 			h.Press(step.key)
 			h.want("location.hash", step.fragment)
-			h.wantInSight(openRow)
+			h.InSight(openRow)
 		}
 		h.want("document.querySelectorAll('[role=row]').length < 60", "true")
 		h.Press(" ", "j", "j", " ")
@@ -101,10 +101,10 @@ func TestCase(t *testing.T) {
 		verdict := failedAt("leaks", shown.Mark{Part: "output", Start: first, End: first + 5}, shown.Mark{Part: "output", Start: second, End: second + 6})
 		h.show("case=0", outline, 1, shown.Case{ID: "long", Attempt: answered(filler+"FIRST"+filler+"SECOND", verdict)})
 		h.Await("mark.current", "FIRST")
-		h.wantInSight("mark.current")
+		h.InSight("mark.current")
 		h.Click(".verdict button")
 		h.Await("mark.current", "SECOND")
-		h.wantInSight("mark.current")
+		h.InSight("mark.current")
 		h.want("document.querySelector('.case').textContent.length < 30000", "true")
 		h.Click("button[value=markdown]")
 		h.Await(".answer", "shown as written")
@@ -117,7 +117,7 @@ func TestCase(t *testing.T) {
 		}
 		long.Input[2500] = said("user", "secret", "KEY")
 		h.show("case=0", outline, 1, long)
-		h.wantInSight("mark.current")
+		h.InSight("mark.current")
 		h.Await(".conversation", "Show more (2,470 messages here)")
 	})
 
@@ -126,7 +126,7 @@ func TestCase(t *testing.T) {
 		tries := shown.Case{ID: "deep", Attempt: shown.Attempt{Verdicts: []shown.Verdict{}}, Attempts: []shown.Attempt{answered("No."), deep}}
 		h.show("search=%245+(net&case=0", outline, 1, tries)
 		h.Await(".found", "$5 (NET")
-		h.wantInSight(".found")
+		h.InSight(".found")
 	})
 
 	h.run(t, "each attempt has its own reply and verdicts", func(*testing.T) {

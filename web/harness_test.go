@@ -68,14 +68,6 @@ func (h *harness) want(expression, value string) {
 	h.Until("String("+expression+") === "+strconv.Quote(value), expression)
 }
 
-// wantInSight waits until what a selector finds is on the screen, with nothing over it.
-func (h *harness) wantInSight(selector string) {
-	h.Until(`((element) => {
-		const box = element?.getClientRects()[0];
-		return box && element.contains(document.elementFromPoint(box.x + 1, box.y + box.height / 2));
-	})(document.querySelector(`+strconv.Quote(selector)+`))`, "location.hash")
-}
-
 func said(role, id, text string) shown.Message {
 	return shown.Message{Role: role, Parts: []shown.Part{{ID: id, Kind: shown.TextPart, Text: text}}}
 }

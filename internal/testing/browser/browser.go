@@ -144,6 +144,19 @@ func (p *Page) Until(expression, shown string) {
 	}
 }
 
+// InSight waits until what a CSS selector finds is on the screen, with nothing over it.
+func (p *Page) InSight(selector string) {
+	p.t.Helper()
+	p.Until(isInSight(selector), "location.hash")
+}
+
+func isInSight(selector string) string {
+	return `((element) => {
+		const box = element?.getClientRects()[0];
+		return box && element.contains(document.elementFromPoint(box.x + 1, box.y + box.height / 2));
+	})(document.querySelector(` + jsonscan.Encode(selector) + `))`
+}
+
 func asString(expression string) string {
 	return "(async () => String(await (" + expression + ")))()"
 }

@@ -21,7 +21,6 @@ import (
 const (
 	FirefoxEnter = "\ue007"
 	FirefoxEnd   = "\ue010"
-	FirefoxDown  = "\ue015"
 )
 
 // With no names to look up and no reports to send, Firefox reaches only the test's own server.
@@ -102,6 +101,13 @@ func startFirefox(t testing.TB) string {
 	return ""
 }
 
+// Lend makes the methods stop a subtest, and not the test that started Firefox, until the subtest ends.
+func (f *Firefox) Lend(subtest testing.TB) {
+	owner := f.t
+	f.t = subtest
+	subtest.Cleanup(func() { f.t = owner })
+}
+
 func (f *Firefox) check(err error) {
 	f.t.Helper()
 	if err != nil {
@@ -165,6 +171,14 @@ func (f *Firefox) Await(selector, text string) {
 	f.t.Helper()
 	if !becomesTrue(f.Eval, holds(selector, text)) {
 		f.t.Fatalf("%s never held %q; it holds %.1000q", selector, text, f.Eval(textOf(selector)))
+	}
+}
+
+// InSight waits until what a CSS selector finds is on the screen, with nothing over it.
+func (f *Firefox) InSight(selector string) {
+	f.t.Helper()
+	if !becomesTrue(f.Eval, isInSight(selector)) {
+		f.t.Fatalf("%s never came into sight", selector)
 	}
 }
 

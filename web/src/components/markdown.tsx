@@ -57,7 +57,7 @@ function element(token: MarkedToken, inner: Inner): ComponentChildren {
       return <p>{inner(token.tokens)}</p>;
     case "heading":
       // A real heading would join the page's own outline.
-      return <p class={`title level-${token.depth}`}>{inner(token.tokens)}</p>;
+      return <p class={`markdown-title level-${token.depth}`}>{inner(token.tokens)}</p>;
     case "blockquote":
       return <blockquote>{inner(token.tokens)}</blockquote>;
     case "list": {
