@@ -10,6 +10,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/assay/assay/gateway/internal/memory"
+	"github.com/assay/assay/internal/provider/httpcall"
 	"github.com/assay/assay/internal/provider/wire"
 	"github.com/assay/assay/internal/run/transaction"
 )
@@ -80,8 +81,6 @@ func (p *Proxy) Overloaded(cause error) *transaction.Refusal {
 
 // failure explains an error that was met while waiting. It does not quote the error, which can hold what the upstream sent.
 func (c *call) failure(err error) *transaction.Refusal {
-	network, isNetwork := errors.AsType[*net.OpError](err)
-	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
 	case c.account.MustEnd():
 		return c.proxy.Overloaded(memory.ErrLargest)
@@ -91,12 +90,27 @@ func (c *call) failure(err error) *transaction.Refusal {
 		silent := transaction.UpstreamFailure(fmt.Sprintf("The upstream was silent for %v.", maxSilence))
 		silent.Status = http.StatusGatewayTimeout
 		return silent
-	case isCertificate:
-		return transaction.UpstreamFailure("The upstream's certificate cannot be verified.")
-	case isNetwork && network.Op == "dial":
-		return transaction.UpstreamFailure("The upstream cannot be reached: " + network.Err.Error() + ".")
 	}
-	return transaction.UpstreamFailure("The upstream broke off, or did not answer in HTTP.")
+	return transaction.UpstreamFailure(describeFailure(err))
+}
+
+func describeFailure(err error) string {
+	peer := "The upstream"
+	if _, isProxys := errors.AsType[proxyFailure](err); isProxys {
+		peer = "The proxy in HTTPS_PROXY"
+	}
+	network, isNetwork := errors.AsType[*net.OpError](err)
+	refusal, isRefusal := errors.AsType[*httpcall.TunnelError](err)
+	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	switch {
+	case isRefusal:
+		return "The upstream cannot be reached: " + refusal.Error() + "."
+	case isCertificate:
+		return peer + " has a certificate that cannot be verified. If a private CA signed it, name that CA's file in SSL_CERT_FILE."
+	case isNetwork && network.Op == "dial":
+		return peer + " cannot be reached: " + network.Err.Error() + "."
+	}
+	return peer + " broke off, or did not answer in HTTP."
 }
 
 // refuse answers a call whose reply has not begun.

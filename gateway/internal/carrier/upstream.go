@@ -37,6 +37,7 @@ type upstream struct {
 	address, host, path string
 	version             string      // the path's last segment, such as /v1, if it is one
 	tls                 *tls.Config // nil for plain HTTP
+	tunnel              *tunnel     // nil where it is reached directly
 
 	mu      sync.Mutex
 	idle    []*upstreamConn // the oldest first
@@ -64,13 +65,17 @@ func NewUpstreams(byPrefix map[string]suiteconf.Upstream) (Upstreams, error) {
 		u := &upstream{
 			prefix:       strings.TrimSuffix(prefix, "/"),
 			stripsPrefix: setting.StripPrefix,
-			address:      net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), address.Scheme)),
+			address:      addressOf(address),
 			host:         address.Host,
 			path:         strings.TrimSuffix(address.EscapedPath(), "/"),
 		}
 		u.version = versionAtEnd.FindString(u.path)
 		if address.Scheme == "https" {
 			u.tls = &tls.Config{ServerName: address.Hostname(), ClientSessionCache: tls.NewLRUClientSessionCache(0)}
+		}
+		u.tunnel, err = tunnelTo(address)
+		if err != nil {
+			return nil, err
 		}
 		upstreams = append(upstreams, u)
 	}
@@ -166,14 +171,13 @@ func (u *upstream) connect() (*upstreamConn, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), dialTimeout)
 	defer cancel()
-	socket, err := new(net.Dialer).DialContext(ctx, "tcp", u.address)
+	socket, conn, err := u.open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	socket = newSocket(socket)
-	c := &upstreamConn{Conn: socket, socket: socket}
+	c := &upstreamConn{Conn: conn, socket: socket}
 	if u.tls != nil {
-		secured := tls.Client(socket, u.tls)
+		secured := tls.Client(conn, u.tls)
 		c.Conn, err = secured, secured.HandshakeContext(ctx)
 	}
 	if err != nil {
@@ -182,6 +186,23 @@ func (u *upstream) connect() (*upstreamConn, error) {
 	}
 	c.reader = bufio.NewReaderSize(c, upstreamBufferBytes)
 	return c, c.SetReadDeadline(time.Now().Add(tickInterval))
+}
+
+// open returns a socket, and a connection over it that leads to the upstream.
+func (u *upstream) open(ctx context.Context) (socket, conn net.Conn, err error) {
+	if u.tunnel != nil {
+		return u.tunnel.open(ctx)
+	}
+	socket, err = dial(ctx, u.address)
+	return socket, socket, err
+}
+
+func dial(ctx context.Context, address string) (net.Conn, error) {
+	socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	return newSocket(socket), nil
 }
 
 func (u *upstream) takeIdle() *upstreamConn {

@@ -42,7 +42,8 @@ func Timeout(seconds *float64) time.Duration {
 func NewClient() *http.Client {
 	return &http.Client{
 		Transport: &http.Transport{
-			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: suiteconf.MaxConcurrency,
+			Proxy: Proxy, OnProxyConnectResponse: onProxyConnect,
+			ForceAttemptHTTP2: true, MaxIdleConnsPerHost: suiteconf.MaxConcurrency,
 			// Below the five seconds of Node and uvicorn: a POST that meets a closing connection cannot be sent again.
 			IdleConnTimeout: 4 * time.Second,
 		},
