@@ -147,10 +147,12 @@ func TestThroughAForwardProxy(t *testing.T) {
 				return string(said)
 			}
 			tunnelsBefore, callsBefore := tunnels(), len(model.Calls())
-			if said := run(proxy); tunnels() == tunnelsBefore || len(model.Calls()) == callsBefore {
+			said := run(proxy)
+			if tunnels() == tunnelsBefore || len(model.Calls()) == callsBefore {
 				t.Error("no call came through the proxy:", said)
 			}
-			if said := run(wrongPassword); !strings.Contains(said, "check the user and password in HTTPS_PROXY") || strings.Contains(said, "opensesame") {
+			said = run(wrongPassword)
+			if !strings.Contains(said, "check the user and password in HTTPS_PROXY") || strings.Contains(said, "opensesame") {
 				t.Error(said)
 			}
 		})
