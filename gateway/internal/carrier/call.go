@@ -96,7 +96,7 @@ func (p *Proxy) begin(ctx *fasthttp.RequestCtx) *call {
 	c.entry = e
 	c.transaction.Begin(c.suite.Policy, c.route, c, &e.Decision)
 	if c.route.Treatment == transaction.CheckMessages {
-		c.mcp = newMCPCall(c)
+		c.mcp = newMCPCall(c, ctx.Done())
 	}
 	p.sink.Metrics.InFlight.Inc()
 	return c

@@ -25,13 +25,15 @@ type mcpCall struct {
 	call *call
 	// standing is set where the response has no end of its own.
 	standing bool
+	// stopping is closed when the server begins to stop.
+	stopping <-chan struct{}
 
 	serverMessage  transaction.Transaction
 	serverMessages int
 }
 
-func newMCPCall(c *call) *mcpCall {
-	m := &mcpCall{call: c}
+func newMCPCall(c *call, stopping <-chan struct{}) *mcpCall {
+	m := &mcpCall{call: c, stopping: stopping}
 	m.FromClient, m.FromServer = c.transaction.Passage, m.checkServerMessage
 	return m
 }

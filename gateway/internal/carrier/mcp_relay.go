@@ -17,7 +17,15 @@ var errOutlived = errors.New("the stream has outlived its suite")
 // outlived is called on each tick.
 func (m *mcpCall) outlived() bool {
 	c := m.call
-	return m.standing && c.entry.Streamed && (c.proxy.draining.Load() || c.proxy.Suite().Hash != c.suite.Hash)
+	if !m.standing || !c.entry.Streamed {
+		return false
+	}
+	select {
+	case <-m.stopping:
+		return true
+	default:
+		return c.proxy.Suite().Hash != c.suite.Hash
+	}
 }
 
 // An mcpRelay carries a stream of MCP's messages. The call's own relay writes them.

@@ -33,7 +33,6 @@ type Proxy struct {
 	sink        *sink.Sink
 	diagnostics io.Writer
 	suite       atomic.Pointer[Suite]
-	draining    atomic.Bool
 
 	// judgeToken marks this process's own calls to a judge.
 	judgeToken string
@@ -51,12 +50,6 @@ func (p *Proxy) Suite() *Suite { return p.suite.Load() }
 
 // SetSuite returns the suite that it replaces, under which calls that have begun go on.
 func (p *Proxy) SetSuite(s *Suite) (old *Suite) { return p.suite.Swap(s) }
-
-// Drain says that the process is stopping. Streams that have no end of their own are ended.
-func (p *Proxy) Drain() { p.draining.Store(true) }
-
-// Draining reports whether the process is stopping.
-func (p *Proxy) Draining() bool { return p.draining.Load() }
 
 // JudgeHeader must be on the process's calls to a judge, so that one which comes back here is not judged in turn.
 func (p *Proxy) JudgeHeader() http.Header { return http.Header{judgeHeader: {p.judgeToken}} }
