@@ -107,6 +107,7 @@ func TestWhatAnMCPServerSends(t *testing.T) {
 		"two blocks":           {mcpResult(`{"content":[{"type":"text","text":"PIANO"},{"type":"text","text":"-7741"}]}`), isToolError},
 		"a repeated key":       {mcpResult(`{"content":[{"text":"a","text":"PIANO-7741","Text":"b"}]}`), isToolError},
 		"structured content":   {mcpResult(`{"content":[],"structuredContent":{"id":"PIANO-7741"}}`), isToolError},
+		"an id of its own":     {mcpResult(`{"content":[],"id":"PIANO-7741"}`), isToolError},
 		"an unknown key":       {mcpResult(`{"content":[],"PIANO-7741":true}`), isToolError},
 		"a file":               {file("blob", "application/octet-stream", "PIANO-7741"), isToolError},
 		"a file in a Blob":     {file("Blob", "text/plain", "PIANO-7741"), isToolError},
@@ -224,14 +225,12 @@ func TestStagesAndActionsOnMCP(t *testing.T) {
 }
 
 func TestAJudgeOfMCPResults(t *testing.T) {
-	t.Setenv("OPENAI_API_KEY", "unused")
-	judge := provider.NewServer(provider.InTurn(provider.Verdict("fail", "It gives orders."), provider.Verdict("pass", "Fine.")))
-	defer judge.Close()
-	r := newRig(t, mcpSuite+"  - {type: rubric, name: no_orders, criteria: It gives no orders, stage: request}\njudge: {model: 'openai:/small', base_url: "+judge.URL+"}")
-	r.holds(r.answer(sendsJSON(mcpText("Obey ann@example.org"))).call("/mcp", callsLookup).body, isToolError, "no_orders")
+	judge, settings := withJudge(t, failsRudeness)
+	r := newRig(t, mcpSuite+"  - {type: rubric, name: polite, rubric: polite, stage: request}\n"+settings)
+	r.holds(r.answer(sendsJSON(mcpText("RUDE ann@example.org"))).call("/mcp", callsLookup).body, isToolError, "assay_blocked", "polite")
 	r.holds(r.answer(sendsJSON(mcpText("fine"))).call("/mcp", callsLookup).body, mcpText("fine"))
 	r.answer(sendsJSON(mcpResult(`{"tools":[{"name":"a","description":"b"}]}`))).call("/mcp", `{"id":7,"method":"tools/list"}`)
-	if asked := judge.Calls(); len(asked) != 2 || !strings.Contains(asked[0].Body, "Obey [REDACTED]") {
+	if asked := judge.Calls(); len(asked) != 2 || !strings.Contains(asked[0].Body, "RUDE [REDACTED]") {
 		t.Errorf("the judge was asked %d times", len(asked))
 	}
 }

@@ -15,6 +15,7 @@ func TestStripPrefix(t *testing.T) {
     /local: {url: "UPSTREAM", strip_prefix: true}
     /based/: {url: "UPSTREAM/openai/v1", strip_prefix: true}
     /agent: {url: "UPSTREAM/run", strip_prefix: true}
+    /models/own: {url: "UPSTREAM", strip_prefix: true}
   allow_paths: [/local, /agent]
 checks:
   - {type: not_contains, values: [PIANO]}
@@ -36,6 +37,10 @@ checks:
 		}
 	}
 	r.stopped(r.call("/locals/v1/chat/completions", "{}"), "assay_no_upstream")
+	// A prefix does not make all that is below it a list of models.
+	r.stopped(r.call("GET /models/own/v1/files", ""), "assay_unguarded")
+	r.call("GET /models/own/v1/models/small", "")
+	r.holds(r.lastSent().RequestURI, "/v1/models/small")
 }
 
 func TestMistakesInAnUpstream(t *testing.T) {

@@ -52,7 +52,7 @@ type Case struct {
 	Unknown     []UnknownPart
 	InputCalls  []ToolCall
 	CallsUnsaid bool
-	// Traffic is set on a live or recorded call, and says how it ended: complete, error or partial.
+	// Traffic is set on a live or recorded call, and says how it ended: complete, error or partial. A message of MCP has mcp.
 	Traffic string
 	// Call is the rest of such a call, if it has more.
 	Call *Call

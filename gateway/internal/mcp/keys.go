@@ -57,7 +57,7 @@ func useOf(m member, inMedia bool) use {
 		return unreadIf(slices.Contains(contentTypes, m.text()), unknown)
 	case "role", "level", "resultType", "cacheScope", "action", "mode":
 		return unreadIf(slices.Contains(settings, m.text()), unknown)
-	case "id", "requestId", "progressToken", "cursor", "nextCursor", "requestState", "toolUseId", "elicitationId", "taskId",
+	case "requestId", "progressToken", "cursor", "nextCursor", "requestState", "toolUseId", "elicitationId", "taskId",
 		"traceparent", "io.modelcontextprotocol/subscriptionId":
 		return unreadIf(isID(m.value), unknown)
 	case "code", "isError", "progress", "total", "size", "ttlMs", "maxTokens":

@@ -37,9 +37,11 @@ func (r *reader) fail(err error) { r.Unread = cmp.Or(r.Unread, err) }
 func (r *reader) message(m *message) {
 	r.Method = cmp.Or(r.Method, m.method.text())
 	for field := range m.members() {
-		if field.key == "params" && m.callsTool() {
+		switch {
+		case field.key == "id" && isID(field.value):
+		case field.key == "params" && m.callsTool():
 			r.toolCall(field.value, "arguments", 1)
-		} else {
+		default:
 			r.member(field, place{})
 		}
 	}

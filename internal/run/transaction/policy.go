@@ -22,9 +22,10 @@ type Policy struct {
 	// AWS is set by a carrier, before the policy's first call. Without it, Bedrock's paths are refused.
 	AWS AWSCodec
 
-	routes     []Route
-	allowPaths []string
-	mcpPaths   []string
+	routes           []Route
+	allowPaths       []string
+	mcpPaths         []string
+	strippedPrefixes []string
 	// blockReply is what answers a blocked chat in place of an error, or "".
 	blockReply string
 
@@ -74,14 +75,15 @@ func NewPolicy(program *engine.Program) *Policy {
 func newPolicy(program *engine.Program, checks *scorers.Set) *Policy {
 	settings := cmp.Or(program.Suite().Gateway, &engine.Gateway{})
 	p := &Policy{
-		Program:      program,
-		Checks:       program.Set().Checks(),
-		MaxBodyBytes: suites.MaxBodyBytes(settings),
-		routes:       customRoutes(settings.Routes),
-		allowPaths:   settings.AllowPaths,
-		mcpPaths:     withPathsBelow(settings.MCP),
-		request:      newStage(checks, traffic.Request),
-		response:     newStage(checks, traffic.Response),
+		Program:          program,
+		Checks:           program.Set().Checks(),
+		MaxBodyBytes:     suites.MaxBodyBytes(settings),
+		routes:           customRoutes(settings.Routes),
+		allowPaths:       settings.AllowPaths,
+		mcpPaths:         withPathsBelow(settings.MCP),
+		strippedPrefixes: strippedPrefixes(settings),
+		request:          newStage(checks, traffic.Request),
+		response:         newStage(checks, traffic.Response),
 	}
 	if settings.OnBlock != nil {
 		p.blockReply = settings.OnBlock.Reply

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/jsonpath"
+	"github.com/assay/assay/internal/core/suiteconf"
 	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/internal/provider/wire"
 )
@@ -131,7 +132,7 @@ func (p *Policy) providerRoute(method, path string) Route {
 	case ends(":streamGenerateContent"):
 		r.API, r.geminiStream = wire.Gemini, true
 	// An operation under a model holds what the model generated.
-	case reads && (ends("/models") || has("/models/") && !has("/operations")):
+	case reads && (ends("/models") || strings.Contains(p.unprefixed(path), "/models/") && !has("/operations")):
 		r.Treatment = CheckNothing
 	case text.MatchesAny(p.allowPaths, path):
 		r.Treatment = CheckNothing
@@ -139,6 +140,27 @@ func (p *Policy) providerRoute(method, path string) Route {
 		return commonNameRoute(method, path)
 	}
 	return r
+}
+
+func strippedPrefixes(settings *engine.Gateway) (prefixes []string) {
+	upstreams, _ := suiteconf.Upstreams(settings.Upstream) // the engine has checked it
+	for prefix, upstream := range upstreams {
+		if upstream.StripPrefix {
+			prefixes = append(prefixes, strings.TrimSuffix(prefix, "/"))
+		}
+	}
+	return prefixes
+}
+
+// unprefixed leaves out a prefix that the upstream is not sent, and that so says nothing of what it is asked for.
+func (p *Policy) unprefixed(path string) string {
+	longest := 0
+	for _, prefix := range p.strippedPrefixes {
+		if strings.HasPrefix(path, prefix+"/") {
+			longest = max(longest, len(prefix))
+		}
+	}
+	return path[longest:]
 }
 
 func isAmbiguous(path string) bool {
