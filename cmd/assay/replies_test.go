@@ -77,7 +77,7 @@ func TestRepliesThatAreNoAnswersAreCountedAndExplained(t *testing.T) {
 	p.write(suite, `{"id": "a", "output": "Hel", "finish_reason": "length"}`+"\n"+`{"id": "b", "output": " "}`)
 	p.holds(p.run(1, 0, 0), "Replies: 1 cut off or filtered, 1 empty.", "the reply: it was cut off or filtered")
 	p.holds(p.result("junit.xml"), `failure message="the reply: it was cut off or filtered"`)
-	p.holds(p.result("report.html"), "it was cut off or filtered")
+	p.holds(p.result("report.html"), `"status":"fail","cut_off":true`)
 
 	first, second, merged := filepath.Join(p.dir, "results"), filepath.Join(p.dir, "second"), filepath.Join(p.dir, "merged")
 	p.write(suite, `{"id": "c", "output": "<think>Hm"}`)

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,11 +71,6 @@ func TestGSM8KByModel(t *testing.T) {
 			t.Errorf("%s: got %+v", model, g)
 		}
 	}
-
-	page := browser.Open(t, "file://"+filepath.Join(dir, "report.html"))
-	page.Await("#sample-note", "This is a sample: 260 of 3275")
-	page.Await("#groups", "175b_verification56.3%")
-	page.Screenshots("report-groups")
 
 	model := func(name string) string {
 		return resultsOf(t, "fields: {input: question, output: "+name+".solution, expected_output: ground_truth}\nchecks: [{type: number}]",
@@ -152,21 +148,22 @@ func TestTheReportKeepsTextAsText(t *testing.T) {
 	if err := xml.Unmarshal([]byte(p.result("junit.xml")), &junit); err != nil || len(junit.Tests) != 4 || !strings.HasPrefix(junit.Tests[0].Name, "0"+hostileReply+"]]>") {
 		t.Errorf("%v, %+v", err, junit)
 	}
-	if size := len(p.result("report.html")); size > 40_000 {
-		t.Errorf("the report has %d bytes", size)
-	}
 
 	page := browser.Open(t, "file://"+filepath.Join(p.dir, "results", "report.html"))
-	page.Await("#shown", "4 shown")
-	page.Await("article", hostileReply)
 	page.Await("#causes", "not valid JSON")
-	page.Await(`[data-check="response_rubric"]`, "Rude: <img")
-	if got := page.Eval(`[window.hacked, document.images.length, document.links.length, [...document.querySelectorAll("mark")].map((m) => m.textContent)]`); got != ",0,0,secret,secret" || len(page.Requests()) != 1 {
-		t.Errorf("got %s, and the requests %v", got, page.Requests())
+	page.Await("#groups", "<img")
+	page.Click(".bar button[value=cases]")
+	page.Await(".total", "4 cases")
+	page.Click(".rows > :first-child")
+	page.Await(".conversation", hostileReply)
+	page.Await(`.verdict[data-check="response_rubric"]`, "Rude: <img")
+	page.Click("button[value=markdown]")
+	requests := slices.DeleteFunc(page.Requests(), func(url string) bool { return strings.HasPrefix(url, "data:") })
+	if got := page.Eval(`[window.hacked, document.images.length, document.links.length]`); got != ",0,0" || len(requests) != 1 {
+		t.Errorf("got %s, and the requests %v", got, requests)
 	}
-	page.Screenshots("report")
-	page.Type("#check", "<")
-	page.Await("#shown", "2 shown")
-	page.Type("#search", "TAIL")
-	page.Await("#shown", "1 shown")
+	page.Type("select[name=check]", "<")
+	page.Await(".total", "3 cases")
+	page.Type("[name=search]", "TAIL")
+	page.Await(".total", "1 case")
 }

@@ -50,7 +50,7 @@ func TestEveryReportShowsAGateThatIsNotMet(t *testing.T) {
 		t.Fatal(got)
 	}
 	holds(t, got.stdout+got.stderr, "0.8380952380952381  at least 0.8381  not met", "as delivery", "intent by channel")
-	holds(t, readFile(t, dir, "results", "report.html"), "not met", "as delivery", "intent by channel")
+	holds(t, readFile(t, dir, "results", "report.html"), `"min":0.8381,"value":0.8380952380952381,"passed":false`, "gates on metrics not met")
 	holds(t, readFile(t, dir, "results", "junit.xml"), `failures="1"`, "must be at least 0.8381")
 	markdown := readFile(t, dir, "step.md")
 	holds(t, markdown, "| intent | 10 | 0 | 0.8 | 0.1333 | 0.8 | 0.8381 |", "not met")

@@ -1,15 +1,15 @@
 // Whole cases that a page holds itself, as a source. Package caseindex answers the same queries in Go.
 
-import type { Attempt, Case, CaseSource, Message, Query, Reply, Row, Status, VerdictFilter } from "./model";
+import type { Attempt, Case, CaseSource, Message, Query, Reply, Row, Status, Summary, VerdictFilter } from "./model";
 
-/** Lists the cases in the order given. `lacking` is how many others the run has. */
-export function memorySource(cases: readonly Case[], lacking = 0): CaseSource {
+/** Lists the cases in the order given. `lacking` is how many others the run has, and `groups` are its summary's. */
+export function memorySource(cases: readonly Case[], lacking = 0, groups?: Groups): CaseSource {
   const byKey = new Map(cases.map((one) => [one.key, one]));
   // A table asks for one query's rows many times as it scrolls.
   let last: { query: Query; found: Case[] } | undefined;
   return {
     async page(query, offset, limit) {
-      if (last?.query !== query) last = { query, found: find(cases, query) };
+      if (last?.query !== query) last = { query, found: find(cases, query, groups) };
       return { rows: last.found.slice(offset, offset + limit).map(rowOf), total: last.found.length, lacking };
     },
     async case(key) {
@@ -19,14 +19,14 @@ export function memorySource(cases: readonly Case[], lacking = 0): CaseSource {
 }
 
 /** Returns the cases that a query lists, in its order. */
-export function find(cases: readonly Case[], query: Query): Case[] {
+export function find(cases: readonly Case[], query: Query, groups?: Groups): Case[] {
   const { search, group, variant, sort, order } = query;
   const phrase = fold(search ?? "");
   const found = cases.filter(
     (one) =>
       hasVerdict(one, query) &&
       hasCause(one, query) &&
-      (!group || group === (one.group ?? noGroup)) &&
+      (!group || isInGroup(one, group, groups)) &&
       (!variant || variant === one.variant) &&
       (!phrase || searchedText(one).includes(phrase)),
   );
@@ -38,8 +38,12 @@ export function find(cases: readonly Case[], query: Query): Case[] {
   return [...scored, ...found.filter((one) => scoreOf(one) === undefined)];
 }
 
-/** What a summary calls the group of cases that have none. */
-const noGroup = "(none)";
+type Groups = Summary["groups"];
+
+/** Also takes the two names that a summary makes up: for cases with no group, and for groups past its limit. */
+function isInGroup({ group = "(none)" }: Case, wanted: string, groups: Groups): boolean {
+  return group === wanted || (wanted === "(others)" && groups !== undefined && !Object.hasOwn(groups, group));
+}
 
 function hasVerdict(one: Case, { check, verdict, cause }: Query): boolean {
   const wanted = verdict || (check && !cause ? "unpassed" : undefined);

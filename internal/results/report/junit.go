@@ -79,7 +79,7 @@ func (r *Report) addTest(e Entry) {
 			detail = append(detail, '\n')
 		}
 	}
-	r.tests = append(r.tests, r.newTest(CaseName(head(e.ID, 500), e.Variant), e.Status, strings.TrimSuffix(string(detail), "\n")))
+	r.tests = append(r.tests, r.newTest(CaseName(shown.Head(e.ID, 500), e.Variant), e.Status, strings.TrimSuffix(string(detail), "\n")))
 }
 
 // testsOfChecks stand in for the cases where those are too many.

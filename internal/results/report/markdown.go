@@ -19,7 +19,7 @@ func InertMarkdown(s string) string {
 	// An underscore inside a single word, as in most checks' names, marks nothing.
 	keepsUnderscores := !strings.HasPrefix(s, "_") && !strings.Contains(s, " ")
 	isNumber := strings.Trim(s, "0123456789.-") == ""
-	for _, r := range Inert(head(s, 200)) {
+	for _, r := range Inert(shown.Head(s, 200)) {
 		isMark := r < unicode.MaxASCII && (unicode.IsPunct(r) || unicode.IsSymbol(r))
 		if isMark && !isNumber && (r != '_' || !keepsUnderscores) {
 			fmt.Fprintf(&out, "&#%d;", r)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/engine/outcomes"
+	"github.com/assay/assay/internal/results/shown"
 )
 
 // A Sheet is a table of plain text, for any of the reports to lay out. Its first row is its header.
@@ -115,7 +116,7 @@ func labelRows(m *engine.Metrics) [][]string {
 	}
 	header := []string{"expected", "precision", "recall", "f1"}
 	for _, label := range given {
-		header = append(header, "as "+head(label, 20))
+		header = append(header, "as "+shown.Head(label, 20))
 	}
 	rows := [][]string{header}
 	for _, label := range expected[:min(len(expected), maxLabelRows)] {
@@ -184,7 +185,7 @@ func (t Terminal) Sheet(rows [][]string) string {
 	inert := make([][]string, len(rows))
 	for i, row := range rows {
 		for _, cell := range row {
-			inert[i] = append(inert[i], Inert(head(cell, 80)))
+			inert[i] = append(inert[i], Inert(shown.Head(cell, 80)))
 		}
 	}
 	return t.Table(inert, nil)

@@ -12,13 +12,13 @@ import (
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/data/suiterows"
 	"github.com/assay/assay/internal/engine/outcomes"
+	"github.com/assay/assay/internal/results/shown"
 	"github.com/assay/assay/scorers"
 )
 
 const (
 	maxFailures       = 5
-	maxChecksInDetail = 4 // of one failed case
-	maxCauses         = 20
+	maxChecksInDetail = 4   // of one failed case
 	expectedRunes     = 300 // in the terminal
 )
 
@@ -35,11 +35,10 @@ type Report struct {
 	Expected map[string]suiterows.Expected
 
 	suite, groupBy string
-	sampler        sampler
-	unpassed       int // the cases that the sampler chose from
+	added          int
+	page           *pageCases // nil where no page is to be written
 	failures       []failure
-	causes         []*cause
-	otherErrors    int
+	tally          shown.Tally
 	tests          []junitCase
 	testsFull      bool
 }
@@ -53,6 +52,15 @@ type Entry struct {
 	Cause error
 	// Source returns the case, if that is at hand. It is slow.
 	Source func() *engine.Case
+	// AttemptSources returns the case of each attempt, if those were rows of their own.
+	AttemptSources func() []*engine.Case
+}
+
+func (e Entry) attempts() []*engine.Case {
+	if e.AttemptSources == nil {
+		return nil
+	}
+	return e.AttemptSources()
 }
 
 // Case returns nil where the case is not at hand.
@@ -87,17 +95,11 @@ type failedCheck struct {
 	expected        string
 }
 
-// A cause is one reason for errors, and the first case that had it.
-type cause struct {
-	check, text string
-	count       int
-	example     string
-	lacking     string // the expectation that the check reads, if that case has none
-}
-
 // New returns an empty report on the suite of the given name.
 func New(suite, groupBy string) *Report {
-	return &Report{suite: suite, groupBy: groupBy, sampler: sampler{taken: map[quota]int{}}}
+	r := &Report{suite: suite, groupBy: groupBy}
+	r.GatherPage(Page{MinPassRate: 1})
+	return r
 }
 
 // Finish takes the totals, and what was wrong with the run as a whole.
@@ -114,23 +116,16 @@ func (r *Report) Finish(summary engine.Summary, fault error) {
 // Add takes the next result, and keeps only copies.
 func (r *Report) Add(e Entry) {
 	r.addTest(e)
-	if isAgainst(e.Status) || e.Relaxed {
-		r.unpassed++
-		if r.sampler.wants(e.Result) {
-			r.sampler.add(e, r.Expected)
-		}
+	if r.page != nil {
+		r.addToPage(e)
+		r.tally.AddScores(e.Result)
 	}
+	r.added++
 	switch {
 	case e.Cause != nil:
 		r.addCause("", e.Cause.Error(), e)
-	case e.Error != "":
-		r.addCause("", e.Error, e)
 	case e.Status == engine.Error:
-		for _, v := range outcomes.Reasons(e.Result) {
-			if v.Status == engine.Error {
-				r.addCause(v.Check, v.Rationale, e)
-			}
-		}
+		shown.EachCause(e.Result, func(check, text string) { r.addCause(check, text, e) })
 	case e.Status == engine.Fail && len(r.failures) < maxFailures:
 		r.failures = append(r.failures, r.failureOf(e))
 	}
@@ -141,7 +136,7 @@ func isAgainst(status scorers.Status) bool { return status == engine.Fail || sta
 
 func (r *Report) failureOf(e Entry) failure {
 	f := failure{id: strings.Clone(e.name()), where: e.where()}
-	c := e.Case()
+	attempts, whole := e.attempts(), e.Case()
 	for _, v := range outcomes.Reasons(e.Result) {
 		if v.Status != engine.Fail {
 			continue
@@ -150,46 +145,34 @@ func (r *Report) failureOf(e Entry) failure {
 			f.more++
 			continue
 		}
+		c := whole
+		if v.Attempt > 0 && v.Attempt <= len(attempts) {
+			c = attempts[v.Attempt-1]
+		}
 		f.checks = append(f.checks, failedCheck{
 			name:      strings.Clone(v.Check),
 			rationale: strings.Clone(v.Rationale),
 			excerpt:   NewExcerpt(c, e.Result, v),
-			expected:  head(r.Expected[v.Check].In(c), expectedRunes),
+			expected:  shown.Head(r.Expected[v.Check].In(c), expectedRunes),
 		})
 	}
 	return f
 }
 
 func (r *Report) addCause(check, text string, e Entry) {
-	for _, c := range r.causes {
-		if c.check == check && c.text == text {
-			c.count++
-			return
-		}
+	if cause := r.tally.Causes.Add(check, text); cause.Count == 1 {
+		cause.Example = fmt.Sprintf("case %.80s at %s", e.name(), e.where())
+		cause.Lacking = r.Expected[check].LackedBy(e.Case())
 	}
-	if len(r.causes) == maxCauses {
-		r.otherErrors++
-		return
-	}
-	r.causes = append(r.causes, &cause{
-		check:   strings.Clone(check),
-		text:    strings.Clone(text),
-		count:   1,
-		example: fmt.Sprintf("case %.80s at %s", e.name(), e.where()),
-		lacking: r.Expected[check].LackedBy(e.Case()),
-	})
-}
-
-func (r *Report) sortedCauses() []*cause {
-	return slices.SortedStableFunc(slices.Values(r.causes), func(a, b *cause) int { return b.count - a.count })
 }
 
 // FirstCause returns the commonest reason for an error, or "".
 func (r *Report) FirstCause() string {
-	if len(r.causes) == 0 {
+	causes, _ := r.tally.Causes.Listed()
+	if len(causes) == 0 {
 		return ""
 	}
-	return r.sortedCauses()[0].text
+	return causes[0].Text
 }
 
 func (r *Report) groupTitle() string { return cmp.Or(r.groupBy, "group") }

@@ -2,11 +2,12 @@ package report
 
 import (
 	"fmt"
-	"html"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/data/suiterows"
 	"github.com/assay/assay/scorers"
 )
@@ -22,6 +23,7 @@ func reportOn(t *testing.T, checks string, cases ...engine.Case) (*Report, writt
 	}
 	r, tally := New("suite", ""), program.NewTally()
 	r.Expected = suiterows.ExpectedOf(program)
+	r.GatherPage(Page{})
 	for i, c := range cases {
 		c.ID = fmt.Sprint(i)
 		result := program.Score(c)
@@ -57,7 +59,11 @@ func TestAFailureShowsWhatWasExpected(t *testing.T) {
 		"{type: tool_calls, expectation: calls}":                 `[{"name":"weather","arguments":{"city":"Paris"}}]`,
 	} {
 		_, got := reportOn(t, check, c)
-		if !strings.Contains(got.terminal, "expected: "+want+"\n") || !strings.Contains(got.page, "<bdi>"+html.EscapeString(want)+"</bdi>") {
+		inPage := dataOf(t, got.page).Cases[0].Verdicts[0].Expected
+		if len(inPage) > 1 {
+			inPage = []string{jsonscan.Encode(inPage)}
+		}
+		if !strings.Contains(got.terminal, "expected: "+want+"\n") || !slices.Equal(inPage, []string{want}) {
 			t.Errorf("%s: no %s in the terminal or the page:\n%s", check, want, got.terminal)
 		}
 		if strings.Contains(got.junit+got.markdown, "Par") {
@@ -92,33 +98,6 @@ func TestAnExpectationThatNoCaseHasGetsAdvice(t *testing.T) {
 	blank := engine.Case{Expectations: map[string]any{"expected_output": " "}}
 	if _, got := reportOn(t, "{type: exact_match}", blank); strings.Contains(got.terminal, "COLUMN") {
 		t.Errorf("a column that is there needs no mapping:\n%s", got.terminal)
-	}
-}
-
-func TestARareFailureIsNotCrowdedOut(t *testing.T) {
-	cases := make([]engine.Case, 2*firstSamples)
-	cases[len(cases)-1].Output = "rare"
-	r, _ := reportOn(t, "{type: is_json}, {type: not_contains, values: [rare]}", cases...)
-	if samples := r.sampler.samples; len(samples) != firstSamples+1 || len(samples[firstSamples].Reasons) != 2 {
-		t.Errorf("%d samples", len(samples))
-	}
-}
-
-func TestLongStretchesBetweenMarksAreLeftOut(t *testing.T) {
-	gap := strings.Repeat("é", 3*aroundRunes)
-	text := gap + "A" + gap + "B-C" + gap
-	at := func(s string) scorers.Span {
-		return scorers.Span{Start: strings.Index(text, s), End: strings.Index(text, s) + 1}
-	}
-	var shown strings.Builder
-	for _, piece := range mark(text, []scorers.Span{at("A"), at("B"), at("C")}) {
-		if piece.Marked {
-			piece.Text = "[" + piece.Text + "]"
-		}
-		shown.WriteString(piece.Text)
-	}
-	if got := strings.ReplaceAll(shown.String(), strings.Repeat("é", aroundRunes), "*"); got != "…*[A]*…*[B]-[C]*…" {
-		t.Errorf("got %s", got)
 	}
 }
 

@@ -99,7 +99,7 @@ func (t Terminal) rates(title string, counts []engine.NamedCounts, endsInTotal b
 	}
 	rows := [][]string{header}
 	for _, c := range counts {
-		row := append([]string{Inert(head(c.Name, 80))}, countCells(c.Counts)...)
+		row := append([]string{Inert(shown.Head(c.Name, 80))}, countCells(c.Counts)...)
 		if anySkipped {
 			row = append(row, strconv.Itoa(c.Skipped))
 		}
@@ -133,14 +133,14 @@ func (t Terminal) groups(out *strings.Builder, r *Report) {
 // Some lists the first few items.
 func Some(items []string) string {
 	const most = 10
-	var shown []string
+	var listed []string
 	for _, item := range items[:min(len(items), most)] {
-		shown = append(shown, Inert(head(item, 80)))
+		listed = append(listed, Inert(shown.Head(item, 80)))
 	}
 	if len(items) > most {
-		shown = append(shown, "…")
+		listed = append(listed, "…")
 	}
-	return strings.Join(shown, ", ")
+	return strings.Join(listed, ", ")
 }
 
 // unansweredLine counts the replies that were not answers. It is empty if all were.
@@ -207,7 +207,7 @@ func (t Terminal) failures(out *strings.Builder, r *Report) {
 	}
 	fmt.Fprintf(out, "\n%s\n", t.paint(bold, title))
 	for _, f := range r.failures {
-		fmt.Fprintf(out, "  case %s %s\n", Inert(head(f.id, 80)), t.paint(dim, "at "+Inert(f.where)))
+		fmt.Fprintf(out, "  case %s %s\n", Inert(shown.Head(f.id, 80)), t.paint(dim, "at "+Inert(f.where)))
 		for _, c := range f.checks {
 			fmt.Fprintf(out, "    %s: %s\n", t.paint(red, Inert(c.name)), Inert(c.rationale))
 			if !c.excerpt.unknown {
@@ -234,23 +234,24 @@ func (t Terminal) Quote(e Excerpt) string {
 }
 
 func (t Terminal) errors(out *strings.Builder, r *Report) {
-	if len(r.causes) == 0 {
+	causes, others := r.tally.Causes.Listed()
+	if len(causes) == 0 {
 		return
 	}
 	fmt.Fprintf(out, "\n%s\n", t.paint(bold, "Errors by cause"))
-	for _, c := range r.sortedCauses() {
-		text := c.text
-		if c.check != "" {
-			text = c.check + ": " + text
+	for _, c := range causes {
+		text := c.Text
+		if c.Check != "" {
+			text = c.Check + ": " + text
 		}
-		fmt.Fprintf(out, "  %s %s\n    %s\n", t.paint(yellow, fmt.Sprintf("%d ×", c.count)), Inert(text), t.paint(dim, "first in "+Inert(c.example)))
+		fmt.Fprintf(out, "  %s %s\n    %s\n", t.paint(yellow, fmt.Sprintf("%d ×", c.Count)), Inert(text), t.paint(dim, "first in "+Inert(c.Example)))
 		// A result line must not change with its advice, so that is given here.
-		if c.lacking != "" && c.count == r.Summary.Cases {
-			fmt.Fprintf(out, "    no case has it; name its column in the suite with fields: {%s: COLUMN}, or remove the check\n", Inert(c.lacking))
+		if c.Lacking != "" && c.Count == r.Summary.Cases {
+			fmt.Fprintf(out, "    no case has it; name its column in the suite with fields: {%s: COLUMN}, or remove the check\n", Inert(c.Lacking))
 		}
 	}
-	if r.otherErrors > 0 {
-		fmt.Fprintf(out, "  and %d with other causes\n", r.otherErrors)
+	if others > 0 {
+		fmt.Fprintf(out, "  and %d with other causes\n", others)
 	}
 }
 

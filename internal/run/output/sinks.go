@@ -44,12 +44,13 @@ func traceLines(w io.Writer) runner.Sink {
 
 // Report adds each result to a report.
 func Report(to *report.Report) runner.Sink {
-	// One function serves every record, so that none costs an allocation.
+	// The same functions serve every record, so that none costs an allocation.
 	var current *runner.Record
 	source := func() *engine.Case { return current.Case() }
+	attempts := func() []*engine.Case { return current.AttemptCases() }
 	return func(r *runner.Record) error {
 		current = r
-		to.Add(report.Entry{Result: &r.Result, File: r.File, Line: r.Line, Cause: r.Cause, Source: source})
+		to.Add(report.Entry{Result: &r.Result, File: r.File, Line: r.Line, Cause: r.Cause, Source: source, AttemptSources: attempts})
 		return nil
 	}
 }

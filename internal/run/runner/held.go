@@ -153,12 +153,12 @@ type heldRow struct {
 	at   extent
 }
 
-func (h heldRow) caseOf(_ int, own bool) *engine.Case {
+func (h heldRow) caseOf(_ int, why purpose) *engine.Case {
 	content, err := h.held.read(h.at)
 	if err != nil {
 		return nil
 	}
-	return h.held.rows.decode(cases.UnpackRow(content), own)
+	return h.held.rows.decode(cases.UnpackRow(content), why)
 }
 
 type memoryStore struct{ content []byte }

@@ -53,18 +53,21 @@ func sourceOf(row *Row) source {
 	}
 }
 
-// Case returns the record's case, which is valid until the next call, or nil if its source
-// cannot give it again. It is slow. A case's input is read for it even if no check needed that.
-// Where the case has stored attempts, each that did not pass is also given its Reply, to quote.
-func (r *Record) Case() *engine.Case { return r.caseOf(false) }
+// Case returns the record's case as a page shows it, with more than its checks needed. It is valid
+// until the next call, or nil if its source cannot give it again. It is slow.
+func (r *Record) Case() *engine.Case { return r.caseOf(toShow) }
 
-// OwnCase is [Record.Case] for a case that outlives the record.
-func (r *Record) OwnCase() *engine.Case { return r.caseOf(true) }
-
-func (r *Record) caseOf(own bool) *engine.Case {
-	if r.origin == nil {
-		return nil
+// AttemptCases is [Record.Case] for each of the case's stored attempts, if it has any. They outlive the record.
+func (r *Record) AttemptCases() (attempts []*engine.Case) {
+	for _, part := range r.parts {
+		attempts = append(attempts, part.caseOf(toShowLater))
 	}
+	return attempts
+}
+
+// OwnCase returns the record's case as it was graded, to outlive the record. It is nil if its source cannot give
+// it again. Where the case has stored attempts, each that did not pass is also given its Reply, to quote.
+func (r *Record) OwnCase() *engine.Case {
 	for i, part := range r.parts {
 		attempt := &r.Attempts[i]
 		if attempt.Reply != nil || attempt.Status == engine.Pass && !attempt.Relaxed {
@@ -74,11 +77,18 @@ func (r *Record) caseOf(own bool) *engine.Case {
 			attempt.Reply = new(c.Reply())
 		}
 	}
-	return r.origin.caseOf(r.number, own)
+	return r.caseOf(toKeep)
+}
+
+func (r *Record) caseOf(why purpose) *engine.Case {
+	if r.origin == nil {
+		return nil
+	}
+	return r.origin.caseOf(r.number, why)
 }
 
 // OwnCase returns a copy of the row's case, which outlives the row.
-func (r *Row) OwnCase() *engine.Case { return r.origin.caseOf(r.Number, true) }
+func (r *Row) OwnCase() *engine.Case { return r.origin.caseOf(r.Number, toKeep) }
 
 // OwnResult returns a copy of the result that outlives the record.
 func (r *Record) OwnResult() engine.Result {

@@ -43,10 +43,21 @@ type Row struct {
 
 // An origin gives a row's case again, after the row has gone.
 type origin interface {
-	// caseOf returns the case of the row with that number. Unless it is the caller's
-	// own, it is valid only until the next call.
-	caseOf(number int, own bool) *engine.Case
+	// caseOf returns the case of the row with that number.
+	caseOf(number int, why purpose) *engine.Case
 }
+
+// A purpose is why a case is wanted again.
+type purpose uint8
+
+const (
+	// toKeep gives it as it was graded, in memory of its own.
+	toKeep purpose = iota
+	// toShow gives all of it, until the next call.
+	toShow
+	// toShowLater gives all of it, in memory of its own.
+	toShowLater
+)
 
 // A Call is one call to a target or a judge, as trace.jsonl has it.
 type Call struct {

@@ -39,7 +39,7 @@ func (s Source) For(variant string) Source {
 
 type caseList []engine.Case
 
-func (list caseList) caseOf(number int, _ bool) *engine.Case {
+func (list caseList) caseOf(number int, _ purpose) *engine.Case {
 	c := list[number-1]
 	c.ID = cmp.Or(c.ID, strconv.Itoa(number))
 	return &c
@@ -93,15 +93,19 @@ type fileRows struct {
 
 func (f *fileRows) row(number int) *cases.Row { return &f.rows[number-f.rows[0].Number] }
 
-func (f *fileRows) caseOf(number int, own bool) *engine.Case { return f.decode(*f.row(number), own) }
+func (f *fileRows) caseOf(number int, why purpose) *engine.Case { return f.decode(*f.row(number), why) }
 
-func (f *fileRows) decode(row cases.Row, own bool) *engine.Case {
-	if own {
+func (f *fileRows) decode(row cases.Row, why purpose) *engine.Case {
+	if why == toKeep {
 		c, _ := f.file.Reader.Own(row) // its result has any error
 		return c
 	}
 	if f.decoder == nil {
 		f.decoder = f.file.Reader.NewWholeDecoder(false)
+	}
+	if why == toShowLater {
+		c, _ := f.decoder.Own(row)
+		return c
 	}
 	c, _ := f.decoder.Decode(row)
 	return c
