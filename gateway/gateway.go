@@ -32,6 +32,8 @@ type Config struct {
 	Listen, Admin, Upstream string
 	// AdminToken is required of calls to the admin address. It must be set unless that is loopback.
 	AdminToken string
+	// SignToken is required of calls that the gateway signs. Where it signs any, it must be set unless Listen is loopback.
+	SignToken string
 	// Diagnostics takes messages for the operator, from several goroutines.
 	Diagnostics io.Writer
 }
@@ -64,7 +66,7 @@ func Listen(config Config) (*Gateway, error) {
 	if err := g.listen(settings); err != nil {
 		return nil, err
 	}
-	if !g.adminListener.Addr().(*net.TCPAddr).IP.IsLoopback() && config.AdminToken == "" {
+	if !isLoopback(g.adminListener) && config.AdminToken == "" {
 		err = errors.New("the admin address is not loopback, so it needs a token; set ASSAY_ADMIN_TOKEN")
 	} else {
 		err = g.adopt(file)
@@ -74,6 +76,8 @@ func Listen(config Config) (*Gateway, error) {
 	}
 	return g, nil
 }
+
+func isLoopback(listener net.Listener) bool { return listener.Addr().(*net.TCPAddr).IP.IsLoopback() }
 
 func (g *Gateway) listen(settings *engine.Gateway) (err error) {
 	g.proxyListener, err = net.Listen("tcp", cmp.Or(g.config.Listen, settings.Listen, "127.0.0.1:8080"))

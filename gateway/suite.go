@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/engine/judge"
+	"github.com/assay/assay/gateway/internal/aws"
 	"github.com/assay/assay/gateway/internal/carrier"
 	"github.com/assay/assay/gateway/internal/sink"
 	"github.com/assay/assay/internal/core/suiteconf"
@@ -37,9 +38,14 @@ func (g *Gateway) adopt(file *suitefile.File) error {
 	if err := errors.Join(upstreamErr, judgeErr); err != nil {
 		return err
 	}
+	if upstreams.Signs() && g.config.SignToken == "" && !isLoopback(g.proxyListener) {
+		return errors.New("with sign: aws anyone who reaches the gateway could use its keys, and it does not listen on loopback; set ASSAY_SIGN_TOKEN")
+	}
 	if err := g.sink.Open(outputPath(file, settings.Log), outputPath(file, settings.Record)); err != nil {
 		return err
 	}
+	policy := transaction.NewPolicy(file.Program)
+	policy.AWS = aws.Codec{}
 	suite := &carrier.Suite{
 		Suite: sink.Suite{
 			Hash:     file.Hash(),
@@ -47,7 +53,8 @@ func (g *Gateway) adopt(file *suitefile.File) error {
 			Logged:   settings.Log != "",
 			Recorded: settings.Record != "",
 		},
-		Policy:    transaction.NewPolicy(file.Program),
+		Policy:    policy,
+		SignToken: g.config.SignToken,
 		Upstreams: upstreams,
 	}
 	if old := g.proxy.SetSuite(suite); old != nil {

@@ -24,6 +24,7 @@ func gatewayCommand() *cobra.Command {
 		Args:    oneSuite,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			config.Suite, config.AdminToken = args[0], os.Getenv("ASSAY_ADMIN_TOKEN")
+			config.SignToken = os.Getenv("ASSAY_SIGN_TOKEN")
 			hangUps := make(chan os.Signal, 1)
 			signal.Notify(hangUps, syscall.SIGHUP)
 			// Otherwise the process dies with whatever was reading its log.

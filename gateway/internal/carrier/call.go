@@ -142,6 +142,9 @@ func (c *call) forward(ctx *fasthttp.RequestCtx) (body *replyBody, refusal *tran
 	case upstream == nil:
 		return nil, noUpstream(c.entry.Path)
 	}
+	if refusal := c.admit(header, upstream); refusal != nil {
+		return nil, refusal
+	}
 	if refusal := c.sendRequest(ctx, upstream); refusal != nil {
 		return nil, refusal
 	}
@@ -172,6 +175,11 @@ func (c *call) sendRequest(ctx *fasthttp.RequestCtx, upstream *upstream) *transa
 	if c.route.Treatment == transaction.CheckBoth || c.mcp != nil {
 		// Compression would only be undone here, and makes an upstream batch its events.
 		header.Set(fasthttp.HeaderAcceptEncoding, "identity")
+	}
+	if upstream.signer != nil {
+		if refusal := upstream.sign(header, body); refusal != nil {
+			return refusal
+		}
 	}
 	sent := time.Now()
 	err := c.exchange.send(upstream, header, body, c)

@@ -25,6 +25,8 @@ type Suite struct {
 	sink.Suite
 	Policy    *transaction.Policy
 	Upstreams Upstreams
+	// SignToken, if there is one, is required of the calls that the gateway signs.
+	SignToken string
 }
 
 // A Proxy serves one suite at a time. It is safe for concurrent use.

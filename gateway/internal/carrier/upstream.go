@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assay/assay/gateway/internal/aws"
 	"github.com/assay/assay/internal/core/suiteconf"
 	"github.com/assay/assay/internal/provider/secret"
 	"github.com/assay/assay/internal/run/transaction"
@@ -38,6 +39,7 @@ type upstream struct {
 	version             string      // the path's last segment, such as /v1, if it is one
 	tls                 *tls.Config // nil for plain HTTP
 	tunnel              *tunnel     // nil where it is reached directly
+	signer              *aws.Signer // nil where the client's own credentials pass through
 
 	mu      sync.Mutex
 	idle    []*upstreamConn // the oldest first
@@ -76,6 +78,12 @@ func NewUpstreams(byPrefix map[string]suiteconf.Upstream) (Upstreams, error) {
 		u.tunnel, err = tunnelTo(address)
 		if err != nil {
 			return nil, err
+		}
+		if setting.Sign == suiteconf.SignAWS {
+			u.signer, err = aws.NewSigner(address.Hostname())
+			if err != nil {
+				return nil, err
+			}
 		}
 		upstreams = append(upstreams, u)
 	}

@@ -14,7 +14,11 @@ import (
 type Upstream struct {
 	URL         string `key:"url" doc:"where the calls go"`
 	StripPrefix bool   `key:"strip_prefix" doc:"leave the prefix out of the path that is sent"`
+	Sign        string `key:"sign" doc:"aws, to sign calls to Bedrock with the keys in the gateway's environment"`
 }
+
+// SignAWS is the one way that the gateway can sign.
+const SignAWS = "aws"
 
 // Upstreams reads gateway.upstream as each path prefix's upstream.
 func Upstreams(setting json.RawMessage) (map[string]Upstream, problem.List) {
@@ -56,6 +60,9 @@ func readUpstream(entry json.RawMessage) (Upstream, problem.List) {
 	}
 	if upstream.URL == "" && len(d.Problems) == 0 {
 		d.Problems.Add("", problem.BadValue, "there is no URL", "write a URL, or {url: URL, strip_prefix: true}")
+	}
+	if upstream.Sign != "" && upstream.Sign != SignAWS {
+		d.Problems.Add("", problem.BadValue, `"sign" can only be aws`, "write sign: aws, or leave it out to pass on the client's own credentials")
 	}
 	return upstream, d.Problems
 }
