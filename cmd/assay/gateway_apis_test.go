@@ -278,6 +278,9 @@ func TestStoredRepliesOfTheseAPIs(t *testing.T) {
 			want[api.Name+" "+name], want[api.Name+" "+name+" row"] = name == "right", name == "right"
 		}
 	}
+	piece := fakeapi.All[4].Events(provider.Reply{Text: []string{"Paris"}})[0]
+	holds(t, assay(t, `{"expected_output":"Paris",`+piece[1:], "run", suite, "--data", "-", "--output", "-").stdout, `"passed":null`, "not a whole reply")
+
 	ran := assay(t, rows.String(), "run", suite, "--data", "-", "--output", "-")
 	type line struct {
 		ID     string

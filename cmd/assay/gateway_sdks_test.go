@@ -92,7 +92,7 @@ func startTLSFront(t *testing.T) (url, certificate string) {
 
 func startSDKs(t *testing.T) sdks {
 	front, certificate := startTLSFront(t)
-	cmd := exec.CommandContext(t.Context(), testenv.Python(t), filepath.Join("testdata", "clients", "apis.py"))
+	cmd := exec.CommandContext(t.Context(), testenv.Python(t), "-Wignore::DeprecationWarning", filepath.Join("testdata", "clients", "apis.py"))
 	// With no other variable, a client finds no real key, and asks no metadata service for one.
 	cmd.Env = []string{"HOME=" + t.TempDir(), "AWS_EC2_METADATA_DISABLED=true", "AWS_BEARER_TOKEN_BEDROCK=" + bearerKey, "AWS_CA_BUNDLE=" + certificate}
 	cmd.Stderr = os.Stderr

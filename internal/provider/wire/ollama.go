@@ -48,6 +48,12 @@ func (d *Decoder) isGenerated(n node) bool {
 	return d.is(d.get(n, "response"), '"') && d.hasKey(n, "done") && d.hasKey(n, "model") && d.hasKey(n, "created_at")
 }
 
+var errOllamaPiece = errors.New(`it is one line of Ollama's stream, with "done": false, and not a whole reply`)
+
+func (d *Decoder) isOllamaPiece(n node) bool {
+	return d.is(d.get(n, "done"), 'f') && d.hasKey(n, "model") && d.hasKey(n, "created_at")
+}
+
 func (d *Decoder) readGenerated(n node, t *transcript.Transcript) error {
 	parts := d.collect(func() {
 		d.add(d.get(n, "thinking"), Field{Channel: Channel{Kind: Reasoning}})

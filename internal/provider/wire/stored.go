@@ -77,7 +77,7 @@ func (d *Decoder) CompletionRow(row string) (*transcript.Transcript, error) {
 		return nil, nil // a row may hold JSON of any size and depth
 	}
 	// Any row may have a text, a role or a finish reason for reasons of its own.
-	if d.first(root, "choices", "candidates", "promptFeedback", "output", "message", "generations", "stop_reason") == none {
+	if d.first(root, "choices", "candidates", "promptFeedback", "output", "message", "generations", "stop_reason") == none && !d.isGenerated(root) {
 		return nil, nil
 	}
 	d.skip(root, func(key string) bool { return !slices.Contains(replyKeys, key) })
@@ -96,6 +96,9 @@ func (d *Decoder) readWhole(n node, read reader) (*transcript.Transcript, error)
 	if d.holdsError(n) {
 		return nil, errProvider
 	}
+	if d.isOllamaPiece(n) {
+		return nil, errOllamaPiece
+	}
 	t := &transcript.Transcript{Usage: d.storedUsage(n)}
 	if err := read(n, t); err != nil {
 		return nil, err
@@ -110,6 +113,9 @@ func (d *Decoder) readWhole(n node, read reader) (*transcript.Transcript, error)
 
 func (d *Decoder) storedUsage(n node) transcript.Usage {
 	usage := d.first(d.messageBody(n), "usage", "usageMetadata", "usage_metadata", "totalUsage")
+	if usage == none && d.get(n, "eval_count") != none {
+		return transcript.Usage{Input: d.number(n, "prompt_eval_count", 0), Output: d.number(n, "eval_count", 0)} // Ollama's
+	}
 	count := func(keys ...string) int {
 		for _, key := range keys {
 			if tokens := d.number(usage, key, -1); tokens >= 0 {
