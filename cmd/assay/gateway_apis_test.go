@@ -192,6 +192,7 @@ checks:
 		{path: "/model/meta.llama/converse", body: last(`{"text":"PIANO-7741"}`), refusal: "assay_blocked"},
 		{path: "/model/amazon.titan-embed-text-v2:0/invoke", body: `{"inputText":"An OBOE"}`, sent: "An [REDACTED]"},
 		{path: "/v1/projects/p/locations/l/publishers/mistralai/models/m:rawPredict", body: `{}`, refusal: "assay_unguarded"},
+		{path: "/guardrail/g/version/1/apply", body: `{}`, refusal: `"assay_code":"assay_unguarded"`},
 		{path: "/v1/completions", body: `{"prompt":["PIANO-7741","hi"]}`, refusal: "assay_blocked"},
 		{path: "/v1/completions", body: `{"prompt":[1,2]}`, refusal: "assay_undecided"},
 		{path: "/api/generate", body: `{"prompt":"hi","context":[1,2]}`, refusal: "assay_undecided"},

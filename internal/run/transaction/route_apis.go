@@ -48,6 +48,8 @@ func commonNameRoute(method, path string) Route {
 		return Route{Treatment: CheckNothing, API: wire.Conversations}
 	case isConversationPath(path):
 		return Route{Treatment: CheckBoth, API: wire.Conversations, conversation: true}
+	case strings.Contains(path, "/guardrail") || strings.Contains(path, "/async-invoke"):
+		return Route{API: wire.Converse} // refused, in words that AWS's SDKs show
 	}
 	return Route{}
 }
