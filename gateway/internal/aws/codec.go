@@ -8,7 +8,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 
 	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/internal/run/transaction"
