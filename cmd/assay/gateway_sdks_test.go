@@ -4,9 +4,11 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -84,6 +86,9 @@ func startTLSFront(t *testing.T) (url, certificate string) {
 	front := httptest.NewTLSServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		port, rest, _ := strings.Cut(r.In.RequestURI[1:], "/")
 		r.Out.URL = &neturl.URL{Scheme: "http", Host: "127.0.0.1:" + port, Opaque: "/" + rest}
+		// The server closes the body once the reply begins, and a last read of it would then drop the connection.
+		body, _ := io.ReadAll(r.In.Body)
+		r.Out.Body = io.NopCloser(bytes.NewReader(body))
 	}})
 	t.Cleanup(front.Close)
 	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})
