@@ -130,6 +130,7 @@ func startSDKs(t *testing.T) sdks {
 func TestVendorsSDKsThroughTheGateway(t *testing.T) {
 	call, upstream := startSDKs(t), newScriptedUpstream(t)
 	t.Run("replies", func(t *testing.T) { sdksReadEachResult(t, call, upstream) })
+	t.Run("masks", func(t *testing.T) { sdksGetTheirValuesBack(t, call, upstream) })
 	t.Run("recordings", func(t *testing.T) { sdksReadRecordings(t, call, upstream) })
 	t.Run("requests alone", func(t *testing.T) { sdksHaveRequestsChecked(t, call, upstream) })
 	t.Run("stored items", func(t *testing.T) { sdkListsCheckedItems(t, call, upstream) })
@@ -176,7 +177,8 @@ func sdksReadEachResult(t *testing.T, call sdks, upstream *scriptedUpstream) {
 		if got := ask(blocks, "hi", provider.Reply{Text: []string{"A PIA", "NO."}}, 1); got.Text != "A PIANO." || got.Error != "" {
 			t.Errorf("a clean reply gave %+v", got)
 		}
-		if sent := upstream.received()[0]; api.StreamType == fakeapi.AWSStream {
+		if api.StreamType == fakeapi.AWSStream {
+			sent := upstream.received()[0]
 			holds(t, sent.RequestURI, "application-inference-profile%2Fa1b2/")
 			holds(t, sent.Header.Get("Authorization"), "Bearer "+bearerKey)
 		}
@@ -202,6 +204,39 @@ func sdksReadEachResult(t *testing.T, call sdks, upstream *scriptedUpstream) {
 			}
 		}
 	})
+}
+
+func sdksGetTheirValuesBack(t *testing.T, call sdks, upstream *scriptedUpstream) {
+	const placeholder = "[EMAIL_1]"
+	g := startGateway(t, upstream.URL, "checks: [{type: no_personal_data, action: mask}]")
+	eachAPI(t, func(t *testing.T, api fakeapi.API, streamed bool) {
+		for split := range len(placeholder) {
+			start, end := placeholder[:split], placeholder[split:]
+			says, want := provider.Reply{Reasoning: []string{placeholder}, Text: []string{"To " + start, end + "."}}, ""
+			if api.HasTools {
+				says.Tool, says.Arguments, want = "mail", []string{`{"to":"` + start, end + `"}`}, `{"to":"ann@example.org"}`
+			}
+			upstream.says(api, says, streamed)
+			got := call(t, sdkCall{Client: api.Name, URL: g.url, Prompt: "Mail ann@example.org", Streamed: streamed})
+			if got.Text != "To ann@example.org." || got.Arguments != want || got.Error != "" || strings.Contains(got.Reasoning, "@") {
+				t.Fatalf("split at %d, got %+v", split, got)
+			}
+			holds(t, upstream.received()[0].Body, `"Mail [EMAIL_1]"`)
+			if !streamed {
+				return
+			}
+		}
+	})
+	upstream.answer(provider.Sends(http.StatusOK, `{"inputTokens":1}`))
+	call(t, sdkCall{Client: "count_invoke", URL: g.url, Prompt: "Mail ann@example.org"})
+	holds(t, countedBody(upstream.received()[0].Body), `"Mail [EMAIL_1]"`)
+	raised(t, call(t, sdkCall{Client: "conversation_create", URL: g.url, Prompt: "Mail ann@example.org"}), "cannot mask")
+}
+
+// countedBody returns any request that one to CountTokens holds in base64.
+func countedBody(request string) string {
+	inner, _ := base64.StdEncoding.DecodeString(gjson.Get(request, "input.invokeModel.body").Str)
+	return string(inner)
 }
 
 // sdksReadRecordings takes what an SDK reads straight from the upstream as what each recording says.
@@ -257,8 +292,7 @@ func sdksHaveRequestsChecked(t *testing.T, call sdks, upstream *scriptedUpstream
 		if got.Error != "" || len(sent) != 1 {
 			t.Fatalf("%s made %d calls, and gave %+v", client, len(sent), got)
 		}
-		inner, _ := base64.StdEncoding.DecodeString(gjson.Get(sent[0].Body, "input.invokeModel.body").Str)
-		holds(t, sent[0].Body+string(inner), `"It is [REDACTED]."`)
+		holds(t, sent[0].Body+countedBody(sent[0].Body), `"It is [REDACTED]."`)
 	}
 }
 
