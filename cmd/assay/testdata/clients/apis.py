@@ -160,7 +160,9 @@ def signature(call, got):
     sent = json.loads(call["prompt"])
     request = botocore.awsrequest.AWSRequest("POST", call["url"], sent["headers"], sent["body"].encode())
     request.context["timestamp"] = request.headers["x-amz-date"]
-    signer = botocore.auth.SigV4Auth(botocore.credentials.Credentials("AKID", sent["secret"]), "bedrock", sent["region"])
+    signer = botocore.auth.SigV4Auth(
+        botocore.credentials.Credentials("AKID", sent["secret"]), "bedrock", sent["region"]
+    )
     got["text"] = signer.signature(signer.string_to_sign(request, signer.canonical_request(request)), request)
 
 
@@ -169,6 +171,6 @@ for line in sys.stdin:
     result = {"text": "", "reasoning": "", "arguments": "", "finish": ""}
     try:
         globals()[asked["client"]](asked, result)
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001
         result.update(error=str(error), kind=type(error).__name__)
     print(json.dumps(result), flush=True)
