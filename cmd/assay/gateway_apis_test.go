@@ -103,7 +103,8 @@ func TestAWordNeverArrivesAtAnySplit(t *testing.T) {
 			if api.HasTools {
 				expect(redacts, provider.Reply{Tool: "f", Arguments: []string{`{"a":"` + pieces[0], pieces[1] + `"}`}}, "assay_blocked")
 			}
-			switch thinks := (provider.Reply{Reasoning: pieces, Text: []string{"ok"}}); {
+			thinks := provider.Reply{Reasoning: pieces, Text: []string{"ok"}}
+			switch {
 			case strings.HasPrefix(api.Name, "ollama"):
 				expect(redacts, thinks, "[REDACTED]")
 			case api.HasReasoning: // which is signed
