@@ -19,7 +19,9 @@ async def visit(url: str, way: str, mode: str) -> None:
 
     async def on_question(context: Any, params: Any) -> types.ElicitResult:
         shown["questions"] = shown.get("questions", "") + params.message
-        return types.ElicitResult(action="accept", content={"word": "PIANO-7741" if params.message == "Code?" else "yes"})
+        return types.ElicitResult(
+            action="accept", content={"word": "PIANO-7741" if params.message == "Code?" else "yes"}
+        )
 
     async def step(name: str, call: Awaitable[Any]) -> None:
         try:
@@ -27,7 +29,9 @@ async def visit(url: str, way: str, mode: str) -> None:
         except MCPError as error:
             shown[name] = f"raised {error}"
 
-    async with Client(f"{url}/{way}/mcp", mode=mode, elicitation_callback=on_question, read_timeout_seconds=60) as client:
+    async with Client(
+        f"{url}/{way}/mcp", mode=mode, elicitation_callback=on_question, read_timeout_seconds=60
+    ) as client:
         shown["version"] = client.protocol_version
         await step("tools", client.list_tools())
         await step("denied", client.call_tool("delete_all"))
