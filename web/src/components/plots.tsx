@@ -63,8 +63,8 @@ interface Axis {
 }
 
 /** Returns an axis with round ticks that covers a range. */
-function axisOver(low: number, high: number, text: (value: number) => string, minStep = 0): Axis {
-  const rough = (high - low || 1) / 5;
+function axisOver(low: number, high: number, text: (value: number) => string, { minStep = 0, steps = 5 } = {}): Axis {
+  const rough = (high - low || 1) / steps;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = Math.max(minStep, power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10));
   const first = Math.floor(low / step);
@@ -76,7 +76,7 @@ function axisOver(low: number, high: number, text: (value: number) => string, mi
 function rateAxis(rates: Rate[]): Axis {
   const low = Math.min(0.95, ...rates.map((point) => point.low ?? point.rate));
   const high = Math.max(low + 0.05, ...rates.map((point) => point.high ?? point.rate));
-  return axisOver(low, Math.min(high, 1), (rate) => `${Math.round(rate * 100)}%`, 0.01);
+  return axisOver(low, Math.min(high, 1), (rate) => `${Math.round(rate * 100)}%`, { minStep: 0.01 });
 }
 
 type Scale = (value: number) => number;
@@ -151,8 +151,13 @@ export function Histogram({ label, bins }: { label: string; bins: { from: number
       );
     });
   const compact = new Intl.NumberFormat("en", { notation: "compact" });
-  const x = axisOver(bins[0].from, bins[bins.length - 1].to, scoreText);
-  const y = axisOver(0, Math.max(...bins.map((bin) => bin.count)), compact.format, 1);
+  // The axis ends with the bins, as a rounder one would suggest scores that cannot be.
+  const from = bins[0].from;
+  const to = bins[bins.length - 1].to;
+  const slack = (to - from) / 1000;
+  const ticks = axisOver(from, to, scoreText, { steps: 7 }).ticks.filter(([value]) => value > from - slack && value < to + slack);
+  const x = { from, to, ticks };
+  const y = axisOver(0, Math.max(...bins.map((bin) => bin.count)), compact.format, { minStep: 1 });
   return <Frame label={label} height={150} x={x} y={y} figures={filled.map(binText)} draw={draw} />;
 }
 

@@ -7,14 +7,14 @@ import { number, scoreText } from "./format";
 import { Badge, useFirst } from "./parts";
 import { Inline, Text } from "./text";
 
-function Values({ title, values }: { title: string; values: string[] }) {
+function Values({ title, values, limit }: { title: string; values: string[]; limit: number }) {
   const [shown, more] = useFirst(values, 8);
   if (values.length === 0) return null;
   return (
     <div class={`values ${title}`}>
       <span class="dim small">{title}</span>
       {shown.map((value) => (
-        <Text value={value} limit={600} />
+        <Text value={value} limit={limit} />
       ))}
       {more}
     </div>
@@ -64,6 +64,7 @@ interface VerdictProps {
 export function VerdictView({ verdict, answer, current, onChoose }: VerdictProps) {
   const { check, status, reason, score, label, attempt, findings = [], expected = [], forbidden = [], marks = [] } = verdict;
   const isChosen = current !== undefined;
+  const valueLimit = status === "pass" ? 120 : 600;
   const showsDifference = status !== "pass" && expected.length === 1 && answer !== undefined;
   return (
     <li class={`verdict ${isChosen ? "chosen" : ""}`} data-check={check}>
@@ -84,9 +85,9 @@ export function VerdictView({ verdict, answer, current, onChoose }: VerdictProps
         </div>
         {reason && <Text value={reason} limit={2000} class="plain dim" />}
         <Findings findings={findings} />
-        <Values title="expected" values={expected} />
+        <Values title="expected" values={expected} limit={valueLimit} />
         {showsDifference && <Difference expected={expected[0]} answer={answer} />}
-        <Values title="forbidden" values={forbidden} />
+        <Values title="forbidden" values={forbidden} limit={valueLimit} />
         {verdict.withheld && status !== "pass" && <p class="dim small">The forbidden values are left out of a page that may be shared.</p>}
       </div>
     </li>
