@@ -52,7 +52,7 @@ func TestAnHTTPSUpstream(t *testing.T) {
 	u, c := upstreamAt(t, secure.URL), waitingCall(t)
 	var request fasthttp.RequestHeader
 	request.SetRequestURI("/")
-	if err := c.exchange.send(u, &request, nil, c); !strings.Contains(c.failure(err).Message, "certificate cannot be verified") {
+	if err := c.exchange.send(u, &request, nil, c); !strings.Contains(c.failure(err).Message, "certificate that cannot be verified") {
 		t.Errorf("an unknown authority gave %v", err)
 	}
 	u.tls.RootCAs = x509.NewCertPool()
