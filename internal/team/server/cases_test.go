@@ -100,6 +100,16 @@ func TestACaseIsWhole(t *testing.T) {
 	}
 }
 
+func TestEachAttemptHasItsOwnReply(t *testing.T) {
+	s := newServer(t)
+	version := publish(t, s, row, "repeats: 2\nchecks: [{type: exact_match}]")
+	run := upload(t, s, version, "", `{"id": "a", "attempts": [{"output": "Paris"}, {"output": "Nice"}]}`)
+	c := ask[shown.Case](t, s, "GET runs/"+run+"/cases?case=0", "")
+	if len(c.Attempts) != 2 || c.Attempts[0].Status != shown.Pass || c.Attempts[1].Reply.Messages[0].Parts[0].Text != "Nice" || c.Verdicts[0].Attempt != 2 {
+		t.Errorf("got %s", c.AppendJSON(nil))
+	}
+}
+
 func TestTwoRunsAreComparedFairly(t *testing.T) {
 	const (
 		rows    = `{"id": "a", "input": "A?", "expected_output": "1"}` + "\n" + `{"id": "b", "input": "B?", "expected_output": "2"}`

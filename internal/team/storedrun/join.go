@@ -23,6 +23,7 @@ const inlineNote = "This test has no dataset, so the store keeps only its ids an
 type join struct {
 	run     *Run
 	ctx     context.Context
+	marks   bool
 	visit   func(number int, c *shown.Case)
 	builder shown.Builder
 	decoder *cases.Decoder
@@ -36,25 +37,29 @@ type waiting struct {
 	result *engine.Result
 }
 
-// newJoin visits the cases in no set order. Each is valid only during its visit.
-func (r *Run) newJoin(ctx context.Context, visit func(number int, c *shown.Case)) *join {
-	builder := shown.Builder{Expected: r.expected, Private: true}
-	return &join{run: r, ctx: ctx, visit: visit, builder: builder, decoder: dataset.NewWholeDecoder(r.readKeys())}
-}
+// Placing marks is a good part of the work of making a case, and only a whole case shows them.
+const (
+	withMarks    = true
+	withoutMarks = false
+)
 
-// eachOf visits some of the cases, as a join does.
-func (r *Run) eachOf(ctx context.Context, numbers []int32, visit func(number int, c *shown.Case)) error {
+// eachOf visits some of the cases, in no set order. Each is valid only during its visit.
+func (r *Run) eachOf(ctx context.Context, numbers []int32, marks bool, visit func(number int, c *shown.Case)) error {
 	rising := make([]int, len(numbers))
 	for i, number := range numbers {
 		rising[i] = int(number)
 	}
 	slices.Sort(rising)
-	joined := r.newJoin(ctx, visit)
-	err := r.store.Pick(ctx, r.stored.Records, rising, func(place int, record string) error { return joined.add(rising[place], record) })
+	j := &join{
+		run: r, ctx: ctx, marks: marks, visit: visit,
+		builder: shown.Builder{Expected: r.expected, Private: true},
+		decoder: dataset.NewWholeDecoder(r.readKeys()),
+	}
+	err := r.store.Pick(ctx, r.stored.Records, rising, func(place int, record string) error { return j.add(rising[place], record) })
 	if err != nil {
 		return err
 	}
-	return joined.flush()
+	return j.flush()
 }
 
 func (j *join) add(number int, record string) error {
@@ -95,6 +100,11 @@ func (j *join) flush() error {
 }
 
 func (j *join) show(number int, result *engine.Result, c *engine.Case) {
+	if !j.marks {
+		for i := range result.Verdicts {
+			result.Verdicts[i].Spans = nil
+		}
+	}
 	source := shown.Source{Key: strconv.Itoa(number), Result: result, Case: c}
 	if j.run.version == nil {
 		source.Note = inlineNote

@@ -8,8 +8,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strconv"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/data/suiterows"
@@ -94,16 +97,12 @@ func (r *Run) knownExpected() map[string]suiterows.Expected {
 // eachResult visits the results in order. Each is valid only during its visit.
 func (r *Run) eachResult(ctx context.Context, visit func(number int, result *engine.Result) error) error {
 	var result engine.Result
-	return r.eachRecord(ctx, func(number int, record string) error {
+	return eachLine(ctx, r.store, r.stored.Records, func(number int, record string) error {
 		if err := r.parse(&result, number, record); err != nil {
 			return err
 		}
 		return visit(number, &result)
 	})
-}
-
-func (r *Run) eachRecord(ctx context.Context, visit func(number int, record string) error) error {
-	return eachLine(ctx, r.store, r.stored.Records, visit)
 }
 
 func eachLine(ctx context.Context, s *store.Store, text store.TextID, visit func(number int, line string) error) (visitErr error) {
@@ -142,7 +141,7 @@ func (r *Run) Page(ctx context.Context, request caseindex.Request) (shown.Page, 
 // Rows returns a row for each of some cases, in the same order.
 func (r *Run) Rows(ctx context.Context, numbers []int32) ([]shown.Row, error) {
 	byNumber := map[int32]shown.Row{}
-	err := r.eachOf(ctx, numbers, func(number int, c *shown.Case) { byNumber[int32(number)] = ownRow(c) })
+	err := r.eachOf(ctx, numbers, withoutMarks, func(number int, c *shown.Case) { byNumber[int32(number)] = ownRow(c) })
 	rows := make([]shown.Row, len(numbers))
 	for i, number := range numbers {
 		rows[i] = byNumber[number]
@@ -154,17 +153,24 @@ func (r *Run) Rows(ctx context.Context, numbers []int32) ([]shown.Row, error) {
 func (r *Run) CaseJSON(ctx context.Context, key string) (whole []byte, err error) {
 	number, notANumber := strconv.ParseUint(key, 10, 31)
 	if notANumber == nil && int(number) < r.cases {
-		err = r.eachOf(ctx, []int32{int32(number)}, func(_ int, c *shown.Case) { whole = c.AppendJSON(nil) })
+		err = r.eachOf(ctx, []int32{int32(number)}, withMarks, func(_ int, c *shown.Case) { whole = c.AppendJSON(nil) })
 	}
 	return whole, err
 }
 
-// Search sets found[n] for each case n that has the text.
+// Search sets found[n] for each case n that has the text. Each core reads its share of the cases.
 func (r *Run) Search(ctx context.Context, search string, found []bool) error {
-	phrase := caseindex.NewPhrase(search)
-	joined := r.newJoin(ctx, func(number int, c *shown.Case) { found[number] = c.HasText(phrase.In) })
-	if err := r.eachRecord(ctx, joined.add); err != nil {
-		return err
+	workers, ctx := errgroup.WithContext(ctx)
+	share := r.cases/runtime.GOMAXPROCS(0) + 1
+	for from := 0; from < r.cases; from += share {
+		workers.Go(func() error {
+			numbers := make([]int32, min(share, r.cases-from))
+			for i := range numbers {
+				numbers[i] = int32(from + i)
+			}
+			phrase := caseindex.NewPhrase(search)
+			return r.eachOf(ctx, numbers, withoutMarks, func(number int, c *shown.Case) { found[number] = c.HasText(phrase.In) })
+		})
 	}
-	return joined.flush()
+	return workers.Wait()
 }
