@@ -40,6 +40,8 @@ func TestTable(t *testing.T) {
 		h.want("document.activeElement.ariaLabel", "Cases")
 		h.Press(kb.Escape)
 		h.want("location.hash", "")
+		h.Press(kb.Enter)
+		h.Click("[name=expand]")
 		h.Press("/")
 		h.want("document.activeElement.name", "search")
 	})

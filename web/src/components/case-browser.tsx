@@ -55,11 +55,17 @@ export function CaseBrowser(props: CaseBrowserProps) {
     setExpanded(false);
     focus(".case-table");
   };
+  const goToSearch = () => {
+    // An expanded case hides the filters, and the next key may come before the page is drawn again.
+    root.current?.classList.remove("expanded");
+    setExpanded(false);
+    focus("[name=search]");
+  };
   useEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       const target = event.target as HTMLElement;
       if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input, textarea, select, [contenteditable], dialog")) return;
-      if (event.key === "/") focus("[name=search]");
+      if (event.key === "/") goToSearch();
       else if (event.key === "Escape" && target.closest(".open-case")) focus(".case-table");
       else if (event.key === "Escape") close();
       else return;

@@ -86,6 +86,21 @@ function textColumn(
   return { key, title: <Inline value={title} />, cell, ...size };
 }
 
+/** Where there is no reply, the reason stands in for it, and must not look like one. */
+function replyCell({ reply, reason = "" }: Row) {
+  return (
+    <span class="dim">
+      {reply ? (
+        <Inline value={reply} />
+      ) : (
+        <i>
+          <Inline value={reason} />
+        </i>
+      )}
+    </span>
+  );
+}
+
 /** Returns a table's columns, with a page's own after the case's verdict. */
 export function columnsOf(outline: Outline, extra: Column[], query: Query, onQuery: SetParams): Column[] {
   const { checks, summary, group_by } = outline;
@@ -97,7 +112,7 @@ export function columnsOf(outline: Outline, extra: Column[], query: Query, onQue
     textColumn("variant", "variant", variant, { width: 5, fit: variant }),
     textColumn("group", group_by ?? "group", group, { width: 5, fit: group, optional: true }),
     textColumn("input", "input", input, { width: 10, grow: 2, fit: input, optional: true }),
-    textColumn("reply", "reply", (row) => row.reply ?? row.reason, { width: 10, grow: 3 }),
+    { key: "reply", title: "reply", width: 10, grow: 3, cell: replyCell },
   );
   columns.push({
     key: "verdict",
