@@ -207,8 +207,7 @@ func (c *call) checkRequest(header *fasthttp.RequestHeader, body []byte) ([]byte
 	}
 	if c.suite.Policy.Varies() {
 		path, _ := url.PathUnescape(pathOf(header)) // or it would have no route
-		caller := transaction.Caller{Path: path, Header: header.PeekAll, Body: text.View(plain)}
-		if refusal := transaction.Choose(&c.transaction, caller); refusal != nil {
+		if refusal := c.transaction.Choose(transaction.Caller{Path: path, Header: header.PeekAll, Body: text.View(plain)}); refusal != nil {
 			return nil, refusal
 		}
 	}

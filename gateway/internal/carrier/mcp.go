@@ -34,7 +34,7 @@ type mcpCall struct {
 
 func newMCPCall(c *call, stopping <-chan struct{}) *mcpCall {
 	m := &mcpCall{call: c, stopping: stopping}
-	m.FromClient, m.FromServer = m.checkClientMessage, m.checkServerMessage
+	m.FromClient, m.FromServer = c.transaction.Passage, m.checkServerMessage
 	return m
 }
 
@@ -65,10 +65,6 @@ func (m *mcpCall) checkRequest(header *fasthttp.RequestHeader, body, plain []byt
 	return instead, nil
 }
 
-func (m *mcpCall) checkClientMessage(p *transaction.Passage) ([]byte, *transaction.Refusal) {
-	return transaction.CheckPassage(&m.call.transaction, p)
-}
-
 func (m *mcpCall) checkServerMessage(p *transaction.Passage) ([]byte, *transaction.Refusal) {
 	c, e := m.call, sink.NewEntry()
 	e.Suite, e.TraceID, e.Path, e.Start = c.entry.Suite, c.entry.TraceID, c.entry.Path, time.Now()
@@ -76,7 +72,7 @@ func (m *mcpCall) checkServerMessage(p *transaction.Passage) ([]byte, *transacti
 	m.serverMessage.Begin(c.entry.Policy, c.route, c, &e.Decision)
 	m.serverMessage.Follow(&c.entry.Decision)
 	kept := c.workBytes
-	edited, refusal := transaction.CheckPassage(&m.serverMessage, p)
+	edited, refusal := m.serverMessage.Passage(p)
 	m.serverMessage.Close(refusal)
 	_ = c.Reserve(kept) // that much was granted before
 	if p.Trial && refusal == nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/assay/assay/internal/run/transaction"
 )
 
-// A Check decides on a passage, as [transaction.CheckPassage] does. It may keep the passage.
+// A Check decides on a passage, as [transaction.Transaction.Passage] does. It may keep the passage.
 type Check func(p *transaction.Passage) (edited []byte, refusal *transaction.Refusal)
 
 // An Exchange is one HTTP request to an MCP server, and its response. It is not safe for concurrent use.

@@ -21,7 +21,7 @@ func newExchange(policy *transaction.Policy) *Exchange {
 	check := func(p *transaction.Passage) ([]byte, *transaction.Refusal) {
 		var t transaction.Transaction
 		t.Begin(policy, transaction.Route{Treatment: transaction.CheckMessages}, roomyHost{}, &transaction.Decision{})
-		edited, refusal := transaction.CheckPassage(&t, p)
+		edited, refusal := t.Passage(p)
 		t.Close(refusal)
 		return edited, refusal
 	}

@@ -47,11 +47,9 @@ type PassageText struct {
 	Start, End int
 }
 
-// CheckPassage checks a message of MCP, in place of a request and its reply. It
+// Passage checks a message of MCP, in place of a request and its reply. It
 // returns the message to send in its place, or nil to send it as it came.
-//
-// It is no method, since the linker would keep an exported one in the WebAssembly module.
-func CheckPassage(t *Transaction, p *Passage) (edited []byte, refusal *Refusal) {
+func (t *Transaction) Passage(p *Passage) (edited []byte, refusal *Refusal) {
 	d := t.decision
 	d.beginChecks()
 	d.Label = t.policy.fitToLog(p.Label)

@@ -44,7 +44,7 @@ func newVariants(checks []scorers.CheckInfo) *variants {
 	return v
 }
 
-// Varies reports whether some check has a when. Each call then needs [Choose].
+// Varies reports whether some check has a when. Each call then needs [Transaction.Choose].
 func (p *Policy) Varies() bool { return p.variants != nil }
 
 // A Caller is what a when can read of a call.
@@ -63,8 +63,7 @@ var noCheckApplies = &Refusal{
 }
 
 // Choose narrows the call's checks to those whose when it meets. Call it after Begin, and before the request is checked.
-// Like [CheckPassage] it is no method, so that the WebAssembly module can do without it.
-func Choose(t *Transaction, caller Caller) *Refusal {
+func (t *Transaction) Choose(caller Caller) *Refusal {
 	fields := t.policy.variants.read(caller, t.route)
 	policy := t.policy.variantFor(fields)
 	if policy == nil {
