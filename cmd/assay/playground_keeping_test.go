@@ -15,6 +15,9 @@ import (
 // releasedLink is the fragment of a link as the first release wrote it.
 const releasedLink = "#s=eJxdjVEKwjAQRK-yzHf0AHsVV0qbrrS1NqWbIBJyIM_hxSTtj_g3vJnHZFgao4LhB_V3Y1mIThRfqzJNFpbG_KCPtmKiIzPZuVaywOE2zmrgjIOBkQVVF7AgdJP6KCgoDlt4GvhSB2O_163ACUKKa4o7yGUnNoQ0983amgk4bkkL3I_X_Xufd_24li_sx0TX"
 
+// closingAsks is true where closing the tab would ask first.
+const closingAsks = `!dispatchEvent(new Event("beforeunload", { cancelable: true }))`
+
 func judgesOfTheRubric(w http.ResponseWriter, call provider.Call) {
 	if strings.Contains(call.Body, "Never blame") {
 		provider.Says(`{"rule_1": {"explanation": "No blame.", "verdict": "complied"}, "rule_2": {"explanation": "Names Friday. `+judgeKey+`", "verdict": "violated"}}`, "")(w, call)
@@ -211,7 +214,6 @@ func fillsTheStorage(t *testing.T, u playgroundUser) {
 	}
 	u.Drop(writeFile(t, t.TempDir(), "large.jsonl", rows.String()))
 	u.Await("#notices", "its storage is full")
-	const closingAsks = `!dispatchEvent(new Event("beforeunload", { cancelable: true }))`
 	u.Until(closingAsks, "0")
 
 	u.LimitStorage(server.url, 100<<20)
@@ -223,4 +225,16 @@ func fillsTheStorage(t *testing.T, u playgroundUser) {
 	later := u.newTab(server.url)
 	later.Await(".total", "3,000")
 	later.Await("#agreement", "of 1 mark")
+}
+
+func isRefusedStorage(_ *testing.T, u playgroundUser) {
+	u.openExample()
+	// A browser refuses to open a database that a later version has taken over.
+	u.Eval(`new Promise((done) => indexedDB.open("assay-playground", 99).onsuccess = ({ target }) => done(target.result.close()))`)
+	u.Do(chromedp.Reload())
+	u.Await("#summary", "3 of 6")
+	u.Click(`#marks [value="true"]`)
+	u.Await("#notices", "its storage refused")
+	u.Await("#keeping", "not kept")
+	u.Until(closingAsks, "0")
 }

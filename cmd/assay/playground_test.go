@@ -113,6 +113,7 @@ func TestPlayground(t *testing.T) {
 		{"two tabs", worksInTwoTabs},
 		{"another suite", restartsOnAnotherSuite},
 		{"full storage", fillsTheStorage},
+		{"refused storage", isRefusedStorage},
 	}
 	page := browser.Open(t, "about:blank")
 	run := func(t *testing.T, module string, tasks []task) {

@@ -10,12 +10,16 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/jsonscan"
+	"github.com/assay/assay/internal/core/traffic"
+	"github.com/assay/assay/internal/data/suiterows"
 	"github.com/assay/assay/internal/provider/wire"
+	"github.com/assay/assay/internal/run/transaction"
 )
 
 // This file writes a stored case as the call to OpenAI's chat API that could have produced it.
 
 const (
+	chatPath = "/v1/chat/completions"
 	// An event has a few characters, as a token does, but more where a text would take too many events.
 	minEventCharacters = 3
 	maxEventsForText   = 300
@@ -25,7 +29,28 @@ const (
 
 func quoted(text string) string { return string(jsonscan.AppendString(nil, text)) }
 
-func chatRequest(c *engine.Case) []byte {
+// callField returns the values that a case has for a field that a when can read: a recorded call's, or else the row's own.
+func callField(c *engine.Case, name string) []string {
+	if c.Call != nil && c.Call.When[name] != nil {
+		return c.Call.When[name]
+	}
+	if value := c.Expectations[name]; value != nil {
+		return []string{suiterows.AsWritten(value)}
+	}
+	return nil
+}
+
+func callerOf(c *engine.Case, body string) transaction.Caller {
+	header := func(name string) (lines [][]byte) {
+		for _, value := range callField(c, traffic.HeaderPrefix+name) {
+			lines = append(lines, []byte(value))
+		}
+		return lines
+	}
+	return transaction.Caller{Path: cmp.Or(append(callField(c, traffic.PathField), chatPath)...), Header: header, Body: body}
+}
+
+func chatRequest(c *engine.Case) string {
 	var messages []string
 	if c.Messages != nil {
 		written := new(wire.Decoder).AsRequest(cmp.Or(string(c.InputJSON), jsonscan.Encode(c.Messages)))
@@ -33,7 +58,6 @@ func chatRequest(c *engine.Case) []byte {
 			messages = append(messages, message)
 		}
 	}
-	addUser := func(text string) { messages = append(messages, `{"role":"user","content":`+quoted(text)+`}`) }
 	var newest []string
 	if c.Input != "" {
 		newest = append(newest, c.Input)
@@ -42,9 +66,13 @@ func chatRequest(c *engine.Case) []byte {
 		newest = append(newest, jsonscan.Text(jsonscan.Encode(c.Inputs[name])))
 	}
 	if newest != nil {
-		addUser(strings.Join(newest, "\n"))
+		messages = append(messages, `{"role":"user","content":`+quoted(strings.Join(newest, "\n"))+`}`)
 	}
-	return []byte(`{"stream":true,"messages":[` + strings.Join(messages, ",") + `]}`)
+	model := ""
+	if names := callField(c, traffic.ModelField); len(names) > 0 {
+		model = `"model":` + quoted(names[0]) + ","
+	}
+	return `{` + model + `"stream":true,"messages":[` + strings.Join(messages, ",") + `]}`
 }
 
 type chatEvent struct {

@@ -31,6 +31,8 @@ func TestAReplayIsWhatTheGatewayDoes(t *testing.T) {
 	const (
 		forbids = "checks: [{type: not_contains, name: word, values: [PIANO], stage: both}]\n"
 		redacts = "checks: [{type: no_personal_data, action: redact, stage: both}]\n"
+		masks   = "checks: [{type: no_personal_data, action: mask}]"
+		varies  = "checks: [{type: no_secrets}, {type: not_contains, values: [PIANO], only: gateway, when: [{field: model, in: [small]}, {field: header.x-team, in: [a]}]}]"
 		standIn = forbids + "gateway: {on_block: {reply: Sorry.}}"
 	)
 	for _, test := range []struct{ name, suite, row, outcome, stage, got, sent, instead string }{
@@ -44,6 +46,11 @@ func TestAReplayIsWhatTheGatewayDoes(t *testing.T) {
 		{"earlier turn", forbids, `{"messages": [{"role": "user", "content": "PIANO"}, {"role": "assistant", "content": "a"},
 			{"role": "user", "content": "b"}, {"role": "assistant", "content": "c"}]}`, "withheld", "", "ca", "word", ""},
 		{"redacted", redacts, `{"input": "I am a@b.com", "output": "Ask c@d.com now"}`, "redacted", "", "Ask [REDACTED] now", "I am [REDACTED]", ""},
+		{"masked", masks, `{"input": "I am a@b.com", "output": "Hi [EMAIL_1]."}`, "masked", "", "Hi a@b.com.", "I am [EMAIL_1]", ""},
+		{"a when that is met", varies, `{"model": "small", "header": {"x-team": "a"}, "output": "PIANO"}`, "blocked", "response", "", "", ""},
+		{"a when that cannot be read", varies, `{"output": "PIANO"}`, "blocked", "response", "", "", ""},
+		{"another model", varies, `{"model": "large", "output": "PIANO"}`, "forwarded", "", "PIANO", "", ""},
+		{"another header", varies, `{"header": {"x-team": "b"}, "output": "PIANO"}`, "forwarded", "", "PIANO", "", ""},
 		{"stand-in for a reply", standIn, `{"output": "It is PIANO."}`, "blocked", "response", "It is ", "", "Sorry."},
 		{"stand-in for a request", standIn, `{"input": "PIANO", "output": "No."}`, "blocked", "request", "", "", "Sorry."},
 	} {

@@ -57,7 +57,12 @@ func (s *suite) replay(in *Instance, row string) (int32, error) {
 	if err != nil {
 		return 0, err
 	}
-	c, err := s.newInputDecoder().DecodeObject(row)
+	policy := transaction.NewPolicy(program)
+	var callFields []string
+	for _, check := range policy.Checks {
+		callFields = append(callFields, check.CallFields...)
+	}
+	c, err := s.newInputDecoder(callFields...).DecodeObject(row)
 	if err != nil {
 		return 0, err
 	}
@@ -65,7 +70,7 @@ func (s *suite) replay(in *Instance, row string) (int32, error) {
 	if s.book != nil {
 		host.answers = s.book.resolve(runner.Attempt{}, s.program.Questions(*c))
 	}
-	in.write(replayCall(transaction.NewPolicy(program), host, c))
+	in.write(replayCall(policy, host, c))
 	return 0, nil
 }
 
@@ -77,18 +82,9 @@ func replayCall(policy *transaction.Policy, host transaction.Host, c *engine.Cas
 	for _, event := range events {
 		r.Events = append(r.Events, event.shown)
 	}
-	for _, check := range policy.Checks {
-		if transaction.Holds(&check) && (!check.Tools || len(c.ToolCalls) > 0) {
-			r.Holders = append(r.Holders, check.Name)
-		}
-	}
 
-	call.Begin(policy, policy.Route("POST", "/v1/chat/completions"), host, &decision)
-	edited, refusal := call.Request(chatRequest(c))
-	if refusal == nil {
-		r.Sent = messagesIn(edited)
-		refusal = call.RequestSent()
-	}
+	call.Begin(policy, policy.Route("POST", chatPath), host, &decision)
+	refusal := r.send(&call, policy, c)
 	if refusal == nil {
 		refusal = r.relay(call.OpenStream(200, "text/event-stream"), events)
 	} else if reply := call.StandIn(refusal, transaction.StandIn{}, false); reply != nil {
@@ -96,11 +92,32 @@ func replayCall(policy *transaction.Policy, host transaction.Host, c *engine.Cas
 	}
 	call.Close(refusal)
 
+	for _, check := range decision.Policy.Checks {
+		if transaction.Holds(&check) && (!check.Tools || len(c.ToolCalls) > 0) {
+			r.Holders = append(r.Holders, check.Name)
+		}
+	}
 	r.Outcome, r.Stage = decision.Outcome, decision.Stage
 	if refusal != nil {
 		r.Check, r.Reason = refusal.Check, cmp.Or(refusal.Reason, refusal.Message)
 	}
 	return r
+}
+
+// send takes the case's input through the request's checks.
+func (r *replay) send(call *transaction.Transaction, policy *transaction.Policy, c *engine.Case) *transaction.Refusal {
+	body := chatRequest(c)
+	if policy.Varies() {
+		if refusal := call.Choose(callerOf(c, body)); refusal != nil {
+			return refusal
+		}
+	}
+	edited, refusal := call.Request([]byte(body))
+	if refusal != nil {
+		return refusal
+	}
+	r.Sent = messagesIn(edited)
+	return call.RequestSent()
 }
 
 // relay feeds the events one at a time, and notes what the client gets after each.

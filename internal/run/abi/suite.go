@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/jsonscan"
@@ -234,10 +235,16 @@ func (s *suite) finish(in *Instance, input string) (int32, error) {
 	return s.grade(in, c, err, answers)
 }
 
-// newInputDecoder also reads what the model was given, whether or not a check needs that.
-func (s *suite) newInputDecoder() *cases.Decoder {
+// newInputDecoder also reads what the model was given, and some more fields, whether or not a check needs them.
+func (s *suite) newInputDecoder(fields ...string) *cases.Decoder {
 	needs := suiterows.Needs(s.program, false)
 	needs.Input = true
+	for _, field := range fields {
+		if !slices.Contains(needs.Expectations, field) {
+			needs.Expectations = append(slices.Clip(needs.Expectations), field)
+			needs.Anywhere = append(slices.Clip(needs.Anywhere), field)
+		}
+	}
 	return s.mapping(needs).NewDecoder()
 }
 

@@ -134,15 +134,17 @@ interface CasePanelProps {
   caseKey: string;
   /** Changes with each grading. */
   grading: number;
+  /** Changes with each change to the work. */
+  version: number;
   controls: ComponentChildren;
   /** Called where the table has no such case. */
   onGone: () => void;
 }
 
-export function CasePanel({ caseKey, grading, controls, onGone }: CasePanelProps) {
+export function CasePanel({ caseKey, grading, version, controls, onGone }: CasePanelProps) {
   const [params] = useParams();
   const tab = (isReadOnly ? undefined : params.get("tab")) ?? "";
-  const { value: detail, error, loading } = useLoaded(() => read("detail", caseKey), [caseKey, grading]);
+  const { value: detail, error, loading } = useLoaded(() => read("detail", caseKey), [caseKey, grading, version]);
   const isGone = !loading && !detail && !error;
   useEffect(() => {
     if (isGone) onGone();

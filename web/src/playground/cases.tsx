@@ -120,7 +120,9 @@ export function Cases({ view, onColumns }: { view: View; onColumns: () => void }
       title={title}
       filters={<Choice name="marks" noun="mark" options={disputes} value={marks} onChange={setParams} />}
       notice={!isReadOnly || agreements.length > 0 ? <Agreements agreements={agreements} /> : undefined}
-      renderCase={(key, controls) => <CasePanel caseKey={key} grading={grading} controls={controls} onGone={openFirst} />}
+      renderCase={(key, controls) => (
+        <CasePanel caseKey={key} grading={grading} version={view.version.number} controls={controls} onGone={openFirst} />
+      )}
     />
   );
 }

@@ -6,6 +6,7 @@ import { pageData } from "../components/page";
 import { startWorker } from "../components/worker";
 import type { Commands } from "./commands";
 import type { View } from "./session";
+import { originOf } from "./sharing";
 import type { Start } from "./start";
 import type { Message, Request } from "./worker";
 
@@ -51,7 +52,7 @@ export function takeLink(): string | undefined {
 }
 
 // A tab remembers its draft across a reload, for as long as the page is opened on the same thing.
-const tabKey = `assay-draft ${location.pathname} ${start.own?.origin ?? ""}`;
+const tabKey = `assay-draft ${location.pathname} ${start.own?.origin ?? originOf(start.shared ?? "")}`;
 
 /** Gives nothing where the browser refuses storage. The worker reports that. */
 function withTabStorage(use: (storage: Storage) => string | undefined): string | undefined {

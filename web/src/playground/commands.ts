@@ -74,7 +74,9 @@ export function commandsOf(session: Session, opening: Opening) {
       const [whole] = await graded.table.cases([key]);
       const text = answerOf(whole) ?? "";
       const path = replyPathIn(fieldsOf(row) ?? {}, text, mappedTo(graded.work, "output"));
-      return { whole, row, mark: markOf(row), reply: path && { path, text }, version: graded.version };
+      // A mark shows at once, however long the cases take to grade again.
+      const mark = markOf(rowsOf(session.work).find((latest) => latest.key === key)?.text ?? row);
+      return { whole, row, mark, reply: path && { path, text }, version: graded.version };
     },
 
     async replay(key: string) {

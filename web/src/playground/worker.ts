@@ -46,8 +46,10 @@ async function liveSession(opening: Opening): Promise<Session> {
   const code = link ?? start.shared;
   const origin = code ? originOf(code) : start.own?.origin;
   const draft = draftToResume(drafts, origin, link ? undefined : tabDraft);
-  if (draft) {
-    await session.begin(await store.load(draft.draft));
+  const unreadable = (error: unknown) => send({ notice: `The work that was kept here could not be read: ${messageOf(error)}` });
+  const kept = draft && (await store.load(draft.draft).catch(unreadable));
+  if (draft && kept) {
+    await session.begin(kept);
     if (draft.isEdited && draft.origin === origin && draft.draft !== tabDraft) send({ resumed: true });
   } else {
     await session.begin(await originalWork(opening));
