@@ -55,11 +55,12 @@ export function useFileDrop(onFile: OnFile): boolean {
       event.preventDefault();
       // An editor would paste the file's text as well.
       event.stopPropagation();
-      setOver(event.type === "dragover");
+      setOver(event.type === "dragenter" || event.type === "dragover");
       const file = event.dataTransfer.files[0];
       if (event.type === "drop" && file) latest.current(file, [...event.dataTransfer.files]);
     };
-    for (const type of ["dragover", "dragleave", "drop"] as const) {
+    // Without dragenter, a drop is refused if the page has just changed under the pointer.
+    for (const type of ["dragenter", "dragover", "dragleave", "drop"] as const) {
       addEventListener(type, onDrag, { signal: listening.signal, capture: true });
     }
     return () => listening.abort();

@@ -19,10 +19,11 @@ import { Agreements, Headline } from "./totals";
 
 /** Opens a suite before its cases, which are read by its settings. */
 export async function openFiles(files: File[]) {
-  notify(undefined);
+  const names = files.map(({ name }) => name).join(" and ");
+  notify(`Opening ${names}…`);
   const isSuite = (file: File) => /\.ya?ml$/i.test(file.name);
   for (const file of [...files.filter(isSuite), ...files.filter((file) => !isSuite(file))]) await change("openFile", file);
-  notify(`Opened ${files.map(({ name }) => name).join(" and ")}. Undo brings back what was here.`);
+  notify(`Opened ${names}. Undo brings back what was here.`, true);
 }
 
 function JudgeButton({ view: { judges, isShared, problems } }: { view: View }) {

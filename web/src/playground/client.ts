@@ -18,6 +18,8 @@ export const linkPrefix = "#s=";
 interface State {
   view?: View;
   notice?: string;
+  /** The notice is about the last change, and goes with the next. */
+  isPassing?: boolean;
   /** The page opened on changes to its suite, link or file. */
   isResumed?: boolean;
 }
@@ -39,8 +41,8 @@ export function usePageState(): State {
   return state;
 }
 
-export function notify(notice: string | undefined) {
-  update({ notice, isResumed: false });
+export function notify(notice: string | undefined, isPassing = false) {
+  update({ notice, isPassing, isResumed: false });
 }
 
 /** Takes the packed work out of the address, where the table keeps its own state. */
@@ -74,6 +76,7 @@ function send(request: Request) {
 function takeView(view: View) {
   const { id, copies } = view.keeping;
   withTabStorage((storage) => void storage.setItem(tabKey, id ?? ""));
+  if (state.isPassing && view.version.number !== state.view?.version.number) notify(undefined);
   if (copies > (state.view?.keeping.copies ?? 0)) {
     notify("Another tab has changed this work, so this tab now keeps a copy of its own. Both are under Open.");
   }

@@ -55,12 +55,18 @@ export function draftToResume(drafts: Draft[], origin: string | undefined, tabDr
   return drafts.find(({ draft }) => draft === tabDraft) ?? drafts.find(fits);
 }
 
+function withSuite(work: Work, suite: string): Work {
+  // A suite's own cases take the place of rows that were joined to their replies.
+  const bringsCases = settingAt(suite, ["cases"]) !== undefined && settingAt(suite, ["outputs"]) === undefined;
+  return { ...work, suite, joinedFields: bringsCases ? undefined : work.joinedFields };
+}
+
 /** Takes a file as a schema that the suite names, as the suite, or as the cases. */
 export async function withFile(work: Work, file: File, grader: Grader): Promise<Work> {
   if (file.size > maxCasesBytes) throw new Error(`${file.name} is larger than ${maxCasesBytes >> 20} MiB. Grade it with assay run.`);
   const schema = schemaPaths(work.suite).find(({ path }) => baseName(path) === file.name);
   if (schema) return { ...work, files: { ...work.files, [schema.path]: await file.text() } };
-  if (/\.ya?ml$/i.test(file.name)) return { ...work, suite: withLineFeeds(await file.text()) };
+  if (/\.ya?ml$/i.test(file.name)) return withSuite(work, withLineFeeds(await file.text()));
   if (baseName(settingAt(work.suite, ["outputs"]) ?? "") === file.name) {
     throw new Error(`${file.name} is the suite's outputs. To join those to their cases, run: assay playground suite.yaml`);
   }

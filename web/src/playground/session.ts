@@ -3,7 +3,7 @@
 import type { Problem } from "../../../wasm/js/assay.js";
 import { messageOf } from "../components/format";
 import { readingOf, withInlineRows } from "./edits";
-import { type Description, type Grader, hasJudges, problemsIn, type Setup } from "./grader";
+import { type Grader, hasJudges, problemsIn, type Setup } from "./grader";
 import { type Change, History } from "./history";
 import { Keeper } from "./keeper";
 import type { Store } from "./store";
@@ -40,7 +40,6 @@ export class Session {
   answers: Answers = {};
   isAsking = false;
   work: Work = { draft: "", origin: "", title: "", suite: "", files: {}, chunks: [] };
-  description?: Description;
   problems: Problem[] = [];
   graded?: { table: Table; work: Work; version: Version; totals: Totals; number: number };
 
@@ -104,13 +103,13 @@ export class Session {
   async #compiled(work: Work): Promise<Work> {
     this.problems = [];
     try {
-      this.description = await this.grader.describe(work).catch((error) => {
+      const description = await this.grader.describe(work).catch((error) => {
         this.problems = problemsIn(error);
         return undefined;
       });
-      if (!this.description) return work;
+      if (!description) return work;
       const valid = { ...work, validSuite: work.suite };
-      if (this.description.cases && !work.joinedFields) return withInlineRows(valid, this.description.cases);
+      if (description.cases && !work.joinedFields) return withInlineRows(valid, description.cases);
       return await this.#readAgain(valid);
     } catch (error) {
       this.#failure = messageOf(error);

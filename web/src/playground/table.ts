@@ -178,7 +178,7 @@ export class Table {
 
   totals(): Totals {
     const outlines = this.#outlines;
-    const { summary, fault, open } = this.grades;
+    const { summary, fault } = this.grades;
     const marked = outlines.filter(({ mark }) => mark !== undefined);
     const agreements = this.#graders.map((check) => ({
       check,
@@ -196,7 +196,7 @@ export class Table {
       passed: outlines.filter(({ status }) => status === "pass").length,
       measured: outlines.filter(({ status }) => status === "measured").length,
       unread: outlines.filter(({ error }) => error).length,
-      awaitsJudges: open?.length !== 0 && outlines.some((outline) => outline.status === "error" && outline.unasked.length > 0),
+      awaitsJudges: outlines.some((outline) => outline.status === "error" && outline.unasked.length > 0),
       agreements: marked.length > 0 ? agreements : [],
     };
   }
