@@ -143,6 +143,7 @@ func calibrateCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&label, "label", "", "the `FIELD` that says whether each case should pass")
 	cmd.Flags().StringVar(&config.Data, "data", "", dataUsage)
+	cmd.Flags().BoolVar(&config.NoOutputs, "no-outputs", false, noOutputsUsage)
 	cmd.Flags().StringVar(&config.Output, "output", "", "keep judges' answers in `DIR` (default: the suite's folder for results)")
 	cmd.Flags().BoolVar(&config.Fresh, "fresh", false, "ask judges again, whatever the journal holds")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every disagreement")

@@ -27,7 +27,10 @@ import (
 	"github.com/assay/assay/internal/team/server"
 )
 
-const dataUsage = "read cases from `FILE` instead of the suite's data; - for stdin"
+const (
+	dataUsage      = "read cases from `FILE` instead of the suite's data; - for stdin"
+	noOutputsUsage = "grade the replies that the cases hold, and not the suite's outputs"
+)
 
 // openDataset reads the server at ASSAY_API_URL, or else the store in ASSAY_HOME.
 var openDataset = published.Opener(server.Connect, nil)
@@ -60,6 +63,7 @@ func runCommand() *cobra.Command {
 	}
 	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return abandonRun(err) })
 	cmd.Flags().StringVar(&config.Data, "data", "", dataUsage)
+	cmd.Flags().BoolVar(&config.NoOutputs, "no-outputs", false, noOutputsUsage)
 	cmd.Flags().StringVar(&config.Output, "output", "", "write result files to `DIR` (default: results, beside the suite); - for result lines on stdout")
 	cmd.Flags().IntVar(&config.Limit, "limit", 0, "grade only the first `N` cases")
 	cmd.Flags().IntVar(&config.Concurrency, "concurrency", 0, "keep `N` target and judge calls in flight (default: the suite's, or 4)")
@@ -153,6 +157,7 @@ func looseFlags() (config suiterun.Config) {
 	flags.ParseErrorsAllowlist.UnknownFlags, flags.Usage = true, func() {}
 	flags.StringVar(&config.Data, "data", "", "")
 	flags.StringVar(&config.Output, "output", "", "")
+	flags.Bool("no-outputs", false, "")
 	flags.Bool("fresh", false, "")
 	flags.Bool("retry-errors", false, "")
 	flags.Bool("regrade", false, "")

@@ -17,6 +17,7 @@ import (
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/data/casefile"
 	"github.com/assay/assay/internal/data/cases"
+	"github.com/assay/assay/internal/data/rowhash"
 	"github.com/assay/assay/internal/data/suiterows"
 	"github.com/assay/assay/internal/engine/replies"
 	"github.com/assay/assay/internal/system/scratch"
@@ -41,6 +42,7 @@ type entry struct {
 	id, group  string
 	line, size int
 	offset     int64
+	hash       uint64 // of its row
 	err        error
 	used       atomic.Bool
 }
@@ -53,9 +55,7 @@ func Open(path string, program *engine.Program) (*Replies, error) {
 	}
 	defer source.Close()
 	r := &Replies{Name: filepath.Base(path), byID: map[string]*entry{}}
-	needs := suiterows.Needs(program, false)
-	needs.Input, needs.EveryExpectation, needs.Joined = false, false, true
-	reader, err := casefile.Open(r.Name, source, program, needs)
+	reader, err := casefile.Open(r.Name, source, program, Needs(program))
 	if err != nil {
 		return nil, err
 	}
@@ -63,19 +63,26 @@ func Open(path string, program *engine.Program) (*Replies, error) {
 	if r.file, r.dispose, err = scratch.New(); err != nil {
 		return nil, err
 	}
-	if err := r.copy(reader); err != nil {
+	if err := r.copy(reader, rowhash.New(reader, program.Suite().Fields)); err != nil {
 		r.Close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (r *Replies) copy(reader *cases.Reader) error {
+// Needs returns what is read from a file of replies.
+func Needs(program *engine.Program) cases.Needs {
+	needs := suiterows.Needs(program, false)
+	needs.Input, needs.EveryExpectation, needs.Joined = false, false, true
+	return needs
+}
+
+func (r *Replies) copy(reader *cases.Reader, hasher rowhash.Hasher) error {
 	out := bufio.NewWriterSize(r.file, 256<<10)
 	var packed []byte
 	var offset int64
 	err := suiterows.Each(reader.NewDecoder(), func(row cases.Row, c *engine.Case, err error) bool {
-		e := &entry{id: strings.Clone(c.ID), group: c.Group, line: row.Line, offset: offset, err: err}
+		e := &entry{id: strings.Clone(c.ID), group: c.Group, line: row.Line, offset: offset, hash: hasher.Of(row.Text()), err: err}
 		if first := r.byID[e.id]; first != nil && suiterows.HasID(c.ID, row, err) {
 			first.line, first.err = row.Line, errTwoReplies
 			return true
@@ -118,6 +125,14 @@ func (r *Replies) fill(c *engine.Case) error {
 	}
 	replies.Set(c, unpack(packed))
 	return nil
+}
+
+// RowHash returns that of a case's reply, if it has one.
+func (r *Replies) RowHash(id string) (hash uint64, found bool) {
+	if e := r.byID[id]; e != nil {
+		return e.hash, true
+	}
+	return 0, false
 }
 
 // A Stray is a row of the replies that no case has taken.

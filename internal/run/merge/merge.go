@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/assay/assay/engine"
@@ -63,8 +64,12 @@ func Run(ctx context.Context, config Config) (*report.Report, error) {
 	if config.Output == "" {
 		return m.merge(ctx, nil)
 	}
+	sources, err := m.sources()
+	if err != nil {
+		return nil, err
+	}
 	var merged *report.Report
-	err := folder.WriteLines(false, func(sinks ...runner.Sink) (err error) {
+	err = folder.WriteLines(output.Contents{Sources: sources}, func(sinks ...runner.Sink) (err error) {
 		merged, err = m.merge(ctx, sinks)
 		return err
 	})
@@ -88,6 +93,25 @@ func (m *merger) open(folder *output.Folder) (firstErr error) {
 		}
 	}
 	return firstErr
+}
+
+// sources lists the files that the parts read, or is nil where none says.
+func (m *merger) sources() (all *runfolder.Sources, _ error) {
+	for _, part := range m.parts {
+		if part.Run == nil {
+			continue
+		}
+		own, err := runfolder.ReadSources(filepath.Join(filepath.Dir(part.Path), runfolder.SourcesFile))
+		switch {
+		case err != nil:
+			return nil, err
+		case all == nil:
+			all = own
+		case own != nil:
+			all.Add(own)
+		}
+	}
+	return all, nil
 }
 
 // findSuite finds the checks and the gate, which all the parts must share.

@@ -39,7 +39,8 @@ func (s *partSource) rows(visit func(*runner.Row) error) error {
 		// A tally keeps the group after the line has gone.
 		line.Group = strings.Clone(line.Group)
 		c.ID, c.Group = line.ID, line.Group
-		row = runner.Row{File: s.part.Path, Line: line.Number, Case: &c, Variant: strings.Clone(line.Variant), Hashes: append(row.Hashes[:0], line.Hashes...)}
+		row = runner.Row{File: s.part.Path, Line: line.Number, Case: &c, Variant: strings.Clone(line.Variant), Hashes: row.Hashes[:0]}
+		row.Hashes = append(append(append(row.Hashes, line.RowHashes...), ' '), line.Hashes...)
 		attempts := s.attemptsOf(&line.Result)
 		if attempts == nil {
 			row.Earlier = &line.Result

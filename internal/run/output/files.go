@@ -1,6 +1,7 @@
 package output
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -10,18 +11,70 @@ import (
 	"github.com/assay/assay/internal/run/runner"
 )
 
-// WriteLines writes the files that have a line for each case. They replace the last run's only if grade succeeds.
-func (f *Folder) WriteLines(withTraces bool, grade func(...runner.Sink) error) error {
-	return f.write(runfolder.ResultsFile, func(lines io.Writer) error {
-		return f.write(runfolder.InputsFile, func(hashes io.Writer) error {
-			if !withTraces {
-				return errors.Join(grade(Lines(lines), hashLines(hashes)), f.Remove(runfolder.TraceFile))
+// Contents says what a run leaves beside its results.
+type Contents struct {
+	Traces bool
+	// Sources is nil where nothing is known of them.
+	Sources *runfolder.Sources
+	// Cases are the rows that are in no file of their own.
+	Cases string
+}
+
+// WriteLines writes the files that have a line for each case, and those that say where the cases
+// are. They replace the last run's only if grade succeeds.
+func (f *Folder) WriteLines(contents Contents, grade func(...runner.Sink) error) error {
+	names := []string{runfolder.ResultsFile, runfolder.InputsFile, runfolder.RowsFile}
+	var stale []string
+	for name, wanted := range map[string]bool{
+		runfolder.TraceFile: contents.Traces, runfolder.SourcesFile: contents.Sources != nil, runfolder.CasesFile: contents.Cases != "",
+	} {
+		if wanted {
+			names = append(names, name)
+		} else {
+			stale = append(stale, name)
+		}
+	}
+	return f.writeAll(names, map[string]*bufio.Writer{}, func(files map[string]*bufio.Writer) error {
+		if err := f.writeSources(contents, files); err != nil {
+			return err
+		}
+		sinks := []runner.Sink{Lines(files[runfolder.ResultsFile]), hashLines(files[runfolder.RowsFile], files[runfolder.InputsFile])}
+		if contents.Traces {
+			sinks = append(sinks, traceLines(files[runfolder.TraceFile]))
+		}
+		err := grade(sinks...)
+		for _, name := range stale {
+			if err == nil {
+				err = f.Remove(name)
 			}
-			return f.write(runfolder.TraceFile, func(traces io.Writer) error {
-				return grade(Lines(lines), hashLines(hashes), traceLines(traces))
-			})
-		})
+		}
+		return err
 	})
+}
+
+// writeAll is [Folder.write] for several files at once. The first appears last.
+func (f *Folder) writeAll(names []string, files map[string]*bufio.Writer, content func(map[string]*bufio.Writer) error) error {
+	if len(names) == 0 {
+		return content(files)
+	}
+	return f.writeBuffered(names[0], func(w *bufio.Writer) error {
+		files[names[0]] = w
+		return f.writeAll(names[1:], files, content)
+	})
+}
+
+func (f *Folder) writeSources(contents Contents, files map[string]*bufio.Writer) error {
+	if contents.Cases != "" {
+		if _, err := files[runfolder.CasesFile].WriteString(contents.Cases); err != nil {
+			return err
+		}
+	}
+	if contents.Sources == nil {
+		return nil
+	}
+	// With this on disk, what a killed run had graded can still be viewed.
+	file := files[runfolder.SourcesFile]
+	return errors.Join(runfolder.WriteJSON(file, contents.Sources.In(f.Dir)), file.Flush())
 }
 
 // WriteVerdict writes the files that hold the verdict, the summary last. If it fails, it leaves none of them.

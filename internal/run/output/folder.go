@@ -42,7 +42,7 @@ func (f *Folder) Lock() error {
 }
 
 var ownFiles = []string{
-	runfolder.ResultsFile, runfolder.SummaryFile, runfolder.RunFile, runfolder.InputsFile,
+	runfolder.ResultsFile, runfolder.SummaryFile, runfolder.RunFile, runfolder.InputsFile, runfolder.RowsFile, runfolder.SourcesFile, runfolder.CasesFile,
 	runfolder.JUnitFile, runfolder.ReportFile, runfolder.TraceFile, runfolder.AnswersFile,
 }
 
@@ -125,6 +125,10 @@ const bufferBytes = 128 << 10
 
 // write makes a private file that appears under its name only once it is whole.
 func (f *Folder) write(name string, content func(io.Writer) error) error {
+	return f.writeBuffered(name, func(w *bufio.Writer) error { return content(w) })
+}
+
+func (f *Folder) writeBuffered(name string, content func(*bufio.Writer) error) error {
 	if err := f.Remove(name + runfolder.Unfinished); err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func TestResultsAreReplacedOnlyByWholeOnes(t *testing.T) {
 	for want, failure := range map[string]error{"old\n": io.ErrUnexpectedEOF, "new\n": nil} {
 		folder := &Folder{Dir: t.TempDir()}
 		testenv.Write(t, folder.Dir, runfolder.ResultsFile, "old\n")
-		err := folder.WriteLines(false, func(sinks ...runner.Sink) error {
+		err := folder.WriteLines(Contents{}, func(sinks ...runner.Sink) error {
 			return errors.Join(sinks[0](&runner.Record{JSON: []byte("new")}), failure)
 		})
 		got := testenv.Read(t, folder.Dir, runfolder.ResultsFile)

@@ -1,6 +1,8 @@
 package output
 
 import (
+	"bytes"
+	"cmp"
 	"io"
 
 	"github.com/assay/assay/engine"
@@ -24,8 +26,11 @@ func Lines(w io.Writer) runner.Sink {
 	return func(r *runner.Record) error { return writeLine(w, r.JSON) }
 }
 
-func hashLines(w io.Writer) runner.Sink {
-	return func(r *runner.Record) error { return writeLine(w, r.Hashes) }
+func hashLines(rows, inputs io.Writer) runner.Sink {
+	return func(r *runner.Record) error {
+		ofRows, ofInputs, _ := bytes.Cut(r.Hashes, []byte(" "))
+		return cmp.Or(writeLine(rows, ofRows), writeLine(inputs, ofInputs))
+	}
 }
 
 func traceLines(w io.Writer) runner.Sink {

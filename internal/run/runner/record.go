@@ -16,7 +16,7 @@ type Record struct {
 	engine.Result
 	// JSON is the result's line, without the line break.
 	JSON []byte
-	// Hashes is its line of input-hashes.txt.
+	// Hashes are as in a [Row].
 	Hashes []byte
 	source
 	// parts are the records of a case's stored attempts.

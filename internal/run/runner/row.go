@@ -32,7 +32,7 @@ type Row struct {
 	EarlierJSON string
 	// Answers are any that the source already has to the case's questions, for a step with no resolver.
 	Answers scorers.Answers
-	// Hashes is the row's line of input-hashes.txt.
+	// Hashes is the row's line of row-hashes.txt, a space, and its line of input-hashes.txt.
 	Hashes []byte
 	// Calls is for a target and a resolver to add to.
 	Calls []Call

@@ -54,8 +54,9 @@ type File struct {
 	Limit int
 	// Variant is every row's, where the file is read once for each of a run's targets.
 	Variant string
-	// NewHasher is set where rows need their Hashes. Each goroutine calls it once.
-	NewHasher func() Hasher
+	// NewHasher and AppendRowHashes are set where rows need their Hashes. Each goroutine calls the first once.
+	NewHasher       func() Hasher
+	AppendRowHashes func(dst []byte, row, id string) []byte
 }
 
 // A Hasher appends what follows the hash of a case's input in its row's Hashes.
@@ -145,7 +146,11 @@ func (d *rowDecoder) decode(from *fileRows, i int, row *Row) {
 		// Only a row that has an id is an attempt, whatever else is wrong with it.
 		row.Unnamed = false
 	}
-	if d.hasher == nil || err != nil {
+	if d.hasher == nil {
+		return
+	}
+	row.Hashes = append(from.file.AppendRowHashes(row.Hashes, written.Text(), c.ID), ' ')
+	if err != nil {
 		return
 	}
 	d.input = d.AppendInput(d.input[:0])

@@ -26,6 +26,8 @@ type Config struct {
 	Cases []engine.Case
 	// Rows are cases in JSON Lines, for a suite that names none.
 	Rows string
+	// NoOutputs takes the replies from the cases, whatever the suite says of outputs.
+	NoOutputs bool
 	// OpenDataset is for a suite that names one.
 	OpenDataset OpenDataset
 	// Limit grades only this many rows; 0 for all.

@@ -41,6 +41,8 @@ type dataFile struct {
 	}
 	name string // the same wherever the run starts from, so that results are too
 	size int64  // -1 for a pipe
+	path string // where it can be read again, if it is a file
+	text string // its content, if it is only in memory
 	read atomic.Int64
 	copy *io.SectionReader // what is read instead, if there is one
 }
@@ -50,10 +52,10 @@ func (r *run) openData(path string) (*dataFile, error) {
 		return &dataFile{file: r.dataset.Rows, name: r.dataset.Name, size: r.dataset.Rows.Size()}, nil
 	}
 	if r.Rows != "" {
-		return &dataFile{file: strings.NewReader(r.Rows), name: "data", size: int64(len(r.Rows))}, nil
+		return &dataFile{file: strings.NewReader(r.Rows), name: "data", text: r.Rows, size: int64(len(r.Rows))}, nil
 	}
 	if inline := r.suite.Program.Suite().Cases; inline != "" {
-		return &dataFile{file: strings.NewReader(inline), name: filepath.Base(r.Suite), size: int64(len(inline))}, nil
+		return &dataFile{file: strings.NewReader(inline), name: filepath.Base(r.Suite), text: inline, size: int64(len(inline))}, nil
 	}
 	if path == "" {
 		return nil, errors.New("the suite names no cases; add data: FILE to it, or pass --data")
@@ -70,6 +72,9 @@ func (r *run) openData(path string) (*dataFile, error) {
 	}
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		d.size = info.Size()
+	}
+	if d.size >= 0 && path != suitefile.Stdio {
+		d.path = path
 	}
 	d.file = file
 	return d, nil

@@ -100,6 +100,7 @@ func (r *run) read(ctx context.Context, loop *runner.Runner, variant string, flu
 	if r.writesFiles() {
 		own := r.suite.CheckHashes().Own
 		file.NewHasher = func() runner.Hasher { return runfolder.NewExpectationHasher(r.suite.Program, own) }
+		file.AppendRowHashes = r.rowHashes(file.Reader)
 	}
 	if r.OneAtATime {
 		err = loop.Read(file.Rows)

@@ -122,6 +122,9 @@ func (r *run) amend(ctx context.Context, suite *engine.Suite) error {
 			r.dataset = dataset
 		}
 	}
+	if r.NoOutputs {
+		suite.Outputs = ""
+	}
 	if r.StoredOnly {
 		suite.Target, suite.Targets, suite.User = nil, nil, nil
 		suite.Repeats = nil
@@ -170,7 +173,7 @@ func (r *run) gradeAndWrite(ctx context.Context, step runner.Step) (graded *repo
 	case r.folder == nil:
 		return r.gradeToStream(ctx, step, os.Stdout)
 	}
-	err = r.folder.WriteLines(r.session != nil, func(sinks ...runner.Sink) (err error) {
+	err = r.folder.WriteLines(r.contents(), func(sinks ...runner.Sink) (err error) {
 		graded, err = r.grade(ctx, gradingPass{step: step, sinks: sinks})
 		return err
 	})
