@@ -51,7 +51,7 @@ func execute() exitCode {
 	}
 	root.SetVersionTemplate("assay {{.Version}}\n")
 	root.AddCommand(runCommand(), validateCommand(), initCommand(), checksCommand(), gatewayCommand(), playgroundCommand(),
-		reportCommand(), compareCommand(), calibrateCommand(), datasetCommand(), ciCommand(), exportCommand(), serveCommand(), keysCommand(), schemaCommand(), bridgeCommand())
+		viewCommand(), reportCommand(), compareCommand(), calibrateCommand(), datasetCommand(), ciCommand(), exportCommand(), serveCommand(), keysCommand(), schemaCommand(), bridgeCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return exitPassed

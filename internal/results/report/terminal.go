@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/internal/results/shown"
 )
 
@@ -71,8 +72,20 @@ func (t Terminal) Write(r *Report) error {
 	if r.Folder != "" {
 		fmt.Fprintf(&out, "Results are in %s\n", Inert(r.Folder))
 	}
+	if r.Folder != "" && (r.Summary.Failed > 0 || r.Summary.Errors > 0 || r.Summary.Variants != nil) {
+		fmt.Fprintf(&out, "To read every case: assay view %s\n", asArgument(r.Folder))
+	}
 	_, err := io.WriteString(t.Out, out.String())
 	return err
+}
+
+// asArgument leaves it to the reader to quote a folder that a shell could take for anything else.
+func asArgument(folder string) string {
+	isSpecial := func(r rune) bool { return !text.IsWord(r) && !strings.ContainsRune("./-", r) }
+	if strings.HasPrefix(folder, "-") || strings.ContainsFunc(folder, isSpecial) {
+		return "FOLDER"
+	}
+	return folder
 }
 
 // WriteErrors prints only the errors by cause.

@@ -56,7 +56,7 @@ export function SideBySide({ comparison, page, a, b }: SideBySideProps) {
       <CaseBrowser
         source={source}
         overview={b.overview}
-        arrange={arrange}
+        arrange={(columns) => arrange(columns, b.overview)}
         filters={<Choice name="change" noun="change" options={options} value={change} onChange={setParams} />}
         renderCase={(key, controls) => <Pair caseKey={key} a={a} b={b} controls={controls} />}
       />
@@ -74,8 +74,9 @@ const changeColumn: Column = {
   },
 };
 
-function arrange(columns: Column[]): Column[] {
-  const [id, ...rest] = columns;
+function arrange(columns: Column[], { summary }: Outline): Column[] {
+  // Where a side is one variant, every row would name it.
+  const [id, ...rest] = columns.filter(({ key }) => key !== "variant" || !summary || summary.variants);
   const isOutcome = ({ key }: Column) => key === "verdict" || key.startsWith("check ");
   return [id, changeColumn, ...rest.map((column) => (isOutcome(column) ? fromAToB(column) : column))];
 }
@@ -110,7 +111,7 @@ interface PairProps {
 function Pair({ caseKey, a, b, controls }: PairProps) {
   const [keyA, keyB] = caseKey.split(":");
   return (
-    <div class="pair">
+    <div class="side-by-side">
       <Half letter="A" side={a} caseKey={keyA} />
       <Half letter="B" side={b} caseKey={keyB} controls={controls} />
     </div>
@@ -137,7 +138,8 @@ function Half({ letter, side, caseKey, controls }: HalfProps) {
       ) : (
         <div class="case">
           <div class="heading">
-            <h2 class="clip grow">{title}</h2>
+            <h2 class="clip">{title}</h2>
+            <span class="grow" />
             {controls}
           </div>
           <Empty>This run does not have the case.</Empty>
@@ -148,7 +150,8 @@ function Half({ letter, side, caseKey, controls }: HalfProps) {
 }
 
 function Summary({ comparison, isReading }: { comparison: ComparisonOverview; isReading: boolean }) {
-  const { state, reason, changes, notes } = comparison;
+  const { state, reason, notes } = comparison;
+  const changes = comparison.changes.filter(({ pairs, scores }) => pairs > 0 || scores);
   const counts = changeKinds.flatMap((kind) => {
     const cases = comparison.kinds[kind];
     return cases ? [`${number(cases)} ${kinds[kind].title}`] : [];
@@ -169,7 +172,7 @@ function Summary({ comparison, isReading }: { comparison: ComparisonOverview; is
             ))}
           </ul>
         )}
-        <table>
+        <table hidden={changes.length === 0}>
           <thead>
             <tr>
               <th>check</th>
