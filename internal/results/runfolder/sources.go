@@ -75,7 +75,8 @@ func ReadSources(path string) (*Sources, error) {
 	}
 	dir := realPath(filepath.Dir(path))
 	return sources.withPaths(func(path string) string {
-		if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		path = filepath.FromSlash(path)
+		if filepath.IsAbs(path) {
 			return path
 		}
 		return filepath.Join(dir, path)

@@ -75,7 +75,8 @@ func (c *wholeCase) replies() []reply {
 			continue
 		}
 		var hasReply bool
-		if all[i].answered, hasReply = shown.Answered(row.decoded, &results[i]); hasReply {
+		all[i].answered, hasReply = shown.Answered(row.decoded, &results[i])
+		if hasReply {
 			all[i].digest = digestOf(&all[i].answered)
 		}
 	}
