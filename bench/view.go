@@ -29,7 +29,7 @@ func (b bench) view() error {
 	}
 	fmt.Println("assay view on the standard workload, in Chromium")
 	return errors.Join(
-		// The first phrase is in no case, and the last in nearly every one.
+		// The first phrase is in no case, and the last in half of them.
 		b.viewRows(tab, standardRows, "no such phrase", "пароль", "the"),
 		b.viewRows(tab, 10*standardRows, "no such phrase"),
 	)

@@ -101,6 +101,7 @@ func (r *Run) Search(ctx context.Context, search string, found []bool) error {
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() error {
 			cases, phrase := r.newReader(), caseindex.NewPhrase(search)
+			cases.results.ahead = 32 << 10
 			for ctx.Err() == nil {
 				from := int(next.Add(casesAtATime)) - casesAtATime
 				if from >= len(found) {

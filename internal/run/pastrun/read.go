@@ -22,7 +22,7 @@ var ErrNoCase = errors.New("the run has no such case")
 type reader struct {
 	run     *Run
 	builder shown.Builder
-	written []byte
+	results window
 	line    runfolder.Line
 	// held has one for each of the case's rows, and may have more.
 	held []*heldRow
@@ -30,7 +30,7 @@ type reader struct {
 
 // A heldRow is one row, decoded.
 type heldRow struct {
-	written  []byte
+	rows     window
 	decoders map[*rowFile]*cases.Decoder
 
 	file    *rowFile
@@ -58,12 +58,6 @@ func (r *Run) withReader(use func(*reader) error) error {
 	return use(lent)
 }
 
-func readAt(from io.ReaderAt, buffer []byte, at extent) ([]byte, error) {
-	buffer = slices.Grow(text.Recycle(buffer), at.size)[:at.size]
-	_, err := from.ReadAt(buffer, at.offset)
-	return buffer, err
-}
-
 func (r *reader) shown(number int) (shown.Case, error) {
 	whole, err := r.read(number)
 	if err != nil {
@@ -77,8 +71,9 @@ func (r *reader) read(number int) (whole wholeCase, err error) {
 	if !found {
 		return whole, ErrNoCase
 	}
-	if r.written, err = readAt(r.run.folder.results, r.written, at); err == nil {
-		err = r.line.Set(text.View(r.written))
+	written, err := r.results.read(r.run.folder.results, at)
+	if err == nil {
+		err = r.line.Set(text.View(written))
 	}
 	if err != nil || r.line.Text == "" {
 		return whole, fmt.Errorf("%s has changed; load the page again", r.run.folder.Path)
@@ -103,7 +98,7 @@ func (r *reader) addRows(whole *wholeCase, keys []uint64) bool {
 	found := 0
 	for _, key := range keys {
 		if found == len(r.held) {
-			r.held = append(r.held, &heldRow{decoders: map[*rowFile]*cases.Decoder{}})
+			r.held = append(r.held, &heldRow{rows: window{ahead: r.results.ahead}, decoders: map[*rowFile]*cases.Decoder{}})
 		}
 		row := r.held[found]
 		if !row.read(r.run.rows, key) {
@@ -182,15 +177,14 @@ func (h *heldRow) read(rows *rows, key uint64) bool {
 	if at.isSpooled {
 		from = rows.spool
 	}
-	var err error
-	h.written, err = readAt(from, h.written, extent{at.offset, int(at.size)})
+	written, err := h.rows.read(from, extent{at.offset, int(at.size)})
 	switch {
 	case err != nil:
 		return false
 	case at.isSpooled:
-		h.row = cases.UnpackRow(h.written)
-	case in.hasher.Of(text.View(h.written)) == key:
-		h.row = cases.RowOf(text.View(h.written))
+		h.row = cases.UnpackRow(written)
+	case in.hasher.Of(text.View(written)) == key:
+		h.row = cases.RowOf(text.View(written))
 	default:
 		return false // the file was edited after it was scanned
 	}

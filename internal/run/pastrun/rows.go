@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/internal/data/cases"
 	"github.com/assay/assay/internal/data/rowhash"
 	"github.com/assay/assay/internal/engine/suites"
@@ -139,7 +140,7 @@ func (r *rows) list(ctx context.Context) {
 		})
 	} else if r.sources != nil {
 		for lines := runfolder.NewScanner(r.folder.rowHashes.reader()); lines.Scan(); {
-			r.keys = rowhash.AppendParsed(r.keys, lines.Text())
+			r.keys = rowhash.AppendParsed(r.keys, text.View(lines.Bytes()))
 			r.ends = append(r.ends, uint32(len(r.keys)))
 		}
 	}

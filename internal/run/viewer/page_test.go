@@ -155,6 +155,8 @@ func TestThePageOnRealData(t *testing.T) {
 	page.Screenshots("view-compare")
 	page.Click(".case-table [data-id]")
 	page.Await(`[aria-label="Run B"] .conversation`, "A:")
+	const outOfSight = `document.querySelector("mark.current").getBoundingClientRect().bottom - document.querySelector("mark.current").closest(".conversation").getBoundingClientRect().bottom`
+	page.Until(outOfSight+" < 0", outOfSight)
 	page.Screenshots("view-pair")
 	page.Click("button[value=overview]")
 	page.Await(".plots", "f1")
