@@ -74,7 +74,7 @@ func (f *folder) openFiles() (err error) {
 	case errors.Is(err, fs.ErrNotExist) && f.IsUnfinished:
 		return fmt.Errorf("the run in %s stopped before it graded anything; run it again, which reuses the calls that were answered", f.dir)
 	case errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s has no %s; name the output folder of a run", f.dir, runfolder.ResultsFile)
+		return fmt.Errorf("%s has no %s; name the output folder of a run, which for assay ci is one of those inside its own", f.dir, runfolder.ResultsFile)
 	case err != nil:
 		return err
 	}

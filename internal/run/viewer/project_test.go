@@ -93,8 +93,15 @@ func (b *tab) reloaded() *tab {
 	return fresh
 }
 
+// An answer is a response without its body.
+type answer struct {
+	Status     string
+	StatusCode int
+	Header     http.Header
+}
+
 // send takes a path in which RUN stands for the first run, and headers' names and values in turn.
-func (b *tab) send(method, path, body string, headers ...string) (string, *http.Response) {
+func (b *tab) send(method, path, body string, headers ...string) (string, answer) {
 	b.t.Helper()
 	if b.ids != nil {
 		path = strings.Replace(path, "RUN", "/runs/"+b.ids[0], 1)
@@ -110,7 +117,7 @@ func (b *tab) send(method, path, body string, headers ...string) (string, *http.
 	}
 	defer response.Body.Close()
 	content, _ := io.ReadAll(response.Body)
-	return string(content), response
+	return string(content), answer{response.Status, response.StatusCode, response.Header}
 }
 
 func (b *tab) ok(method, path, body string) string {
