@@ -140,6 +140,9 @@ func (r *rows) list(ctx context.Context) {
 		})
 	} else if r.sources != nil {
 		for lines := runfolder.NewScanner(r.folder.rowHashes.reader()); lines.Scan(); {
+			if lines.Offset+int64(len(lines.Bytes())) == r.folder.rowHashes.size {
+				break // the run was killed in the middle of this line
+			}
 			r.keys = rowhash.AppendParsed(r.keys, text.View(lines.Bytes()))
 			r.ends = append(r.ends, uint32(len(r.keys)))
 		}

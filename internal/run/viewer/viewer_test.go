@@ -117,8 +117,11 @@ func TestRunsThatDidNotFinish(t *testing.T) {
 	killed := "results/" + runfolder.ResultsFile + runfolder.Unfinished
 	lines := testenv.Read(t, p.path(killed))
 	p.write(killed, lines[:len(lines)-9])
+	hashes := "results/" + runfolder.RowsFile + runfolder.Unfinished
+	lines = testenv.Read(t, p.path(hashes))
+	p.write(hashes, lines[:len(lines)-3])
 	b = p.view(pastrun.Options{}, "results")
-	equal(t, b.list(""), "a:one>yes")
+	equal(t, b.list("")+b.notices(), "a:one>yes")
 	holds(t, b.get("RUN"), "has not finished", `"state":"error"`)
 
 	p.remove(killed)
