@@ -52,7 +52,7 @@ type object = map[string]any
 func OpenFirefox(t testing.TB, url string) *Firefox {
 	t.Helper()
 	f := &Firefox{t: t}
-	socket, _, err := websocket.Dial(t.Context(), startFirefox(t)+"/session", nil) //nolint:bodyclose // the socket owns it
+	socket, _, err := websocket.Dial(t.Context(), startFirefox(t)+"/session", nil)
 	f.check(err)
 	t.Cleanup(func() { _ = socket.CloseNow() })
 	f.socket = socket
