@@ -51,7 +51,7 @@ func (r *reply) bareOptionAfter(t token, before *sentence) (statement, bool) {
 	if s, ok := r.correctionAfter(t, before); ok {
 		return s, true
 	}
-	if before.denying {
+	if before.denying || before.isPremise() {
 		return statement{}, false
 	}
 	switch {

@@ -42,6 +42,9 @@ func TestRepliesThatCommitToB(t *testing.T) {
 		"The answer is A. Actually no, B.", "The answer is A. Wait, that is wrong, it is (B), because of the sign.",
 		"The answer is B. Wait, if it is C, the sign changes.", "The answer is B. Actually, the force is F.", "The answer is B. Wait, no, C is a port.",
 		"Answer choices:\nA. Nice\nB. Paris\n\nAnswer: B", "A: Let's think. The answer is (B).",
+		"If the answer is A, we have a contradiction. The answer is B.", "If we round, the answer is B.", "Suppose x is 2, then the answer is B.",
+		"I assume the answer is B.", "I'd say the answer is B.", "Assuming an ideal gas, the answer is B.", "Suppose the answer is A. That fails, so the answer is B.",
+		"B. E. coli", "B. binding promise", "B. J. K. Rowling", "The answer is B. E. coli is a rod.",
 		"答案是B。", "答案：B", "所以正确答案为 **B**", "故选B", "正解はBです。", "정답은 B입니다.",
 		"La respuesta correcta es B.", "La réponse est B.", "Die Antwort ist B.", "Ответ: B",
 		"A resposta correta é B.", "La risposta è B.", "Het antwoord is B.",
@@ -64,6 +67,9 @@ func TestRepliesThatCommitToNone(t *testing.T) {
 		"Let's go through them:\nA. Nice is a port, and", "A. Nice is a port.\nIt is warm.\n\nB. Paris is", "The options:\nA. Nice\nB.",
 		"It is not (B).", "The energy is 5 J.", "A是C的祖父。", "A选项错误。", "答え：Aさんです。",
 		"The answer is B. Wait, that is wrong.",
+		"If the answer is B, then we have a contradiction", "If B is correct, the sum is odd.", "If we choose B, it fails.", "Unless the answer is B, we are stuck.",
+		"Suppose, for contradiction, that the answer is B.", "Assume the answer is B. Then x is negative.", "Let's say the answer is B.", "Suppose it is (B).",
+		"Some say the answer is B, but they are wrong.", "E. coli", "The answer is *E. coli*.", "C. elegans has 302 neurons.", "B. F. Skinner",
 		"**A** cell has a nucleus.", "A is a port.", "The temperature is 25 (C).",
 	} {
 		if got := letters(t).Find(reply); got.Option != "" {

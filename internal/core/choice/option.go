@@ -56,6 +56,8 @@ func (r *reply) standsAlone(m mention) bool {
 	switch next := m.next; {
 	case next.endsLine():
 		return true
+	case next.word == "." && r.isInitial(m):
+		return false
 	case next.word == "." || next.word == "-" || next.word == "(":
 		following := r.after(next)
 		return next.spaced || following.spaced || !following.isWord()
@@ -68,6 +70,23 @@ func (r *reply) standsAlone(m mention) bool {
 		// Any other word makes it a part of the sentence, and a symbol such as = or \cup, of a formula.
 		return connectives[next.word] && !r.isLowerCaseLetter(m)
 	}
+}
+
+// isInitial reports whether a letter and its point begin a name: "E. coli" or "B. F. Skinner".
+// In "B. E. coli" the B is an option.
+func (r *reply) isInitial(m mention) bool {
+	second := r.after(m.next)
+	if species[r.lower[m.Start:m.End]+"."+second.word] {
+		return true
+	}
+	point := r.after(second)
+	surname := r.after(point)
+	areInitials := m.End-m.Start == 1 && r.isCapitalised(m.Range) && len(second.word) == 1 && r.isCapitalised(second.Range)
+	return areInitials && point.word == "." && len(surname.word) > 1 && r.isCapitalised(surname.Range)
+}
+
+func (r *reply) isCapitalised(word text.Range) bool {
+	return r.written[word.Start] != r.lower[word.Start]
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

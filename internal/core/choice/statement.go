@@ -33,10 +33,16 @@ type sentence struct {
 	concluding  bool
 	denying     bool
 	retracting  bool
+	// supposing is set from "suppose" or "let's say" until the "then" that draws its consequence.
+	supposing bool
 }
 
 func (s *sentence) add(word string) {
 	switch {
+	case s.supposesWith(word):
+		s.supposing, s.conditional = true, true
+	case word == "then":
+		s.supposing = false
 	case concluders[word]:
 		*s = sentence{concluding: true}
 	case conditions[word]:
@@ -51,6 +57,18 @@ func (s *sentence) add(word string) {
 	copy(s.recent[1:], s.recent[:])
 	s.recent[0] = word
 }
+
+// supposesWith tells "Assume that" from "I assume that", and "Let's say" from "I'd say".
+func (s *sentence) supposesWith(word string) bool {
+	if word == "say" {
+		return otherSayers[s.recent[0]]
+	}
+	return supposers[word] && !ownGuesses[s.recent[0]]
+}
+
+// isPremise reports whether what comes next is only tried out, as in "If the answer is B".
+// In "If we round, the answer is B" it is the consequence.
+func (s *sentence) isPremise() bool { return s.supposing || s.justSaid(premiseOpeners) }
 
 func (s *sentence) justSaid(words set) bool {
 	return slices.ContainsFunc(s.recent[:], func(word string) bool { return words[word] })
@@ -76,7 +94,7 @@ func (r *reply) statementAt(t token, before *sentence) (statement, bool) {
 		return r.taggedAnswer(t), true
 	case word == box:
 		return r.optionsAt(r.skip(r.after(t), optionNames), final)
-	case before.justSaid(denials):
+	case before.justSaid(denials), before.isPremise():
 		return statement{}, false
 	case answerNouns[word]:
 		return r.afterNoun(t, before.weigh(word))

@@ -51,13 +51,27 @@ var (
 // What changes the force of a statement.
 var (
 	denials    = setOf("not no never incorrect wrong false whether isn't don't can't cannot unsure doubt 错 误 不")
-	conditions = setOf("if suppose assuming maybe perhaps")
+	conditions = setOf("if assuming maybe perhaps")
 	concluders = setOf("therefore thus so hence consequently conclusion 故 因 所")
 	revisers   = setOf("wait actually however but instead mistake mistaken error wrong incorrect correction corrected sorry " +
 		"reconsider reconsidering recheck rechecking revised reevaluate oops hmm reflection thought 但")
+	// What follows one of these is tried out, and not asserted.
+	premiseOpeners = setOf("if unless assuming")
+	supposers      = setOf("suppose supposing assume imagine")
+	otherSayers    = setOf("let's us some")
+	// After one of these, "suppose" or "assume" gives the writer's own answer.
+	ownGuesses = setOf("i i'd i'll would will can")
 	// retractions begin a sentence in which a reply takes its answer back.
 	retractions = setOf("wait actually sorry oops correction")
 	// A line that begins with one of these and a colon opens another turn of a dialogue.
 	askingTurns    = setOf("question q user human")
 	answeringTurns = setOf("answer response assistant")
 )
+
+// species are those that textbooks write with an initial that could be an option. They are listed,
+// since "E. coli" has the very form of an option with its text, such as "E. legal gift".
+var species = setOf("a.aegypti a.afarensis a.africanus a.baumannii a.flavus a.fumigatus a.niger a.thaliana a.tumefaciens " +
+	"b.anthracis b.burgdorferi b.cereus b.fragilis b.pertussis b.subtilis b.thuringiensis " +
+	"c.albicans c.botulinum c.diff c.difficile c.diphtheriae c.elegans c.jejuni c.neoformans c.perfringens c.tetani c.trachomatis " +
+	"d.melanogaster d.rerio e.coli e.faecalis e.faecium e.histolytica f.tularensis g.lamblia g.vaginalis " +
+	"h.ducreyi h.erectus h.habilis h.influenzae h.neanderthalensis h.pylori h.sapiens i.scapularis")

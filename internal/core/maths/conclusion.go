@@ -152,11 +152,16 @@ func (p *prose) isOperand(f formula) bool {
 	return i > f.end && p.word(f.end) != "of" && (p.token(i).Kind == notation.Numeral || p.token(i).Is(`\frac`) || p.token(i).Text == "π")
 }
 
-// isSupposed reports whether a formula ends a clause that begins with "if".
+// isSupposed reports whether a formula ends a clause that begins with "if", or a sentence that only supposes.
 func (p *prose) isSupposed(f formula) bool {
 	first := p.sentenceStart(f.first)
 	isComma := func(t *notation.Token) bool { return t.Is(",") }
-	return suppositions[p.word(first)] && p.token(f.end).Is(",") && !slices.ContainsFunc(p.tokens[first:f.first], isComma)
+	if !suppositions[p.word(first)] || slices.ContainsFunc(p.tokens[first:f.first], isComma) {
+		return false
+	}
+	// "If x = 2 then y is 3" has its consequence with no comma.
+	onlySupposes := p.word(first) != "if" && !slices.Contains(p.words(first, f.first), "then")
+	return onlySupposes || p.token(f.end).Is(",")
 }
 
 // predicate returns the words after a sentence's last "is", for an answer in words.
