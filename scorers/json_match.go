@@ -15,7 +15,7 @@ import (
 // place. Other members of an object do not count, and each item too many in a list costs one value.
 type JSONMatch struct {
 	Values      []json.RawMessage `key:"values" doc:"the right answers, as JSON values or as text that holds them; the best counts"`
-	Expectation string            `key:"expectation" doc:"the field of each case that holds them; default: expected_output"`
+	Expectation string            `key:"expectation" doc:"the field of each case that holds the right answer; default: expected_output"`
 	IgnoreOrder bool              `key:"ignore_order" doc:"the items of a list may come in any order"`
 	PassIf      *PassIf           `key:"pass_if" doc:"the scores that pass, from 0 to 1; default: {min: 1}"`
 	Measure     bool              `key:"measure" doc:"report the score, and decide nothing"`
@@ -45,11 +45,12 @@ func (s JSONMatch) compile(b *builder) grader {
 	return func(in subject, v *Verdict) {
 		references := fixed
 		if source.key != "" {
-			var err error
-			if references, err = jsonReferences(source, in.current); err != nil {
+			reference, err := caseReference(source, in.current)
+			if err != nil {
 				v.undecided(err.Error())
 				return
 			}
+			references = []any{reference}
 		}
 		score, reason, err := s.score(in, references)
 		if err != nil {
@@ -97,27 +98,16 @@ func parseReference(raw string) (any, error) {
 	return parseBounded(jsonscan.Text(raw))
 }
 
-// jsonReferences returns the values that a case accepts. A list is one of them itself. Where all its
-// items are objects or lists, it is also a list of references, as it is for other checks.
-func jsonReferences(s source, c *Case) ([]any, error) {
+// caseReference returns the value that a case expects. A list is one value: were its items
+// references too, a reply with one item of several would score 1.
+func caseReference(s source, c *Case) (any, error) {
 	raw := jsonscan.Encode(s.value(c))
 	if raw == "null" {
 		return nil, errors.New("no expectation " + strconv.Quote(s.key))
 	}
-	whole, err := parseReference(raw)
+	reference, err := parseReference(raw)
 	if err != nil {
 		return nil, s.mistake(err.Error())
 	}
-	references := []any{whole}
-	if raw[0] != '[' {
-		return references, nil
-	}
-	for _, item := range jsonscan.Items(raw) {
-		reference, err := parseReference(item)
-		if err != nil || jsonvalue.IsScalar(reference) {
-			return references[:1], nil
-		}
-		references = append(references, reference)
-	}
-	return references, nil
+	return reference, nil
 }
