@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/jsonscan"
+	"github.com/assay/assay/internal/core/pattern"
 	"github.com/assay/assay/internal/core/problem"
 	"github.com/assay/assay/internal/core/suiteconf"
 	"github.com/assay/assay/internal/core/text"
@@ -183,6 +184,12 @@ func (c *check) compileWith(values []string) (*check, error) {
 	return &copied, nil
 }
 
+// A spreadsheet saves a number as it shows it.
+var (
+	hasThousandsCommas    = pattern.Fixed(`(?a)\A[+-]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?\Z`)
+	mayHaveThousandsPoint = pattern.Fixed(`(?a)\A[1-9]\d{0,2}\.000\Z`)
+)
+
 // setFromText returns what the text should have been, if it is not that.
 func setFromText(setting reflect.Value, written string) (wanted string) {
 	if setting.Kind() == reflect.Slice {
@@ -194,6 +201,9 @@ func setFromText(setting reflect.Value, written string) (wanted string) {
 		setting.SetBytes([]byte(written))
 		return ""
 	}
+	if hasThousandsCommas(written) {
+		written = strings.ReplaceAll(written, ",", "")
+	}
 	number, err := strconv.ParseFloat(written, 64)
 	switch {
 	case err != nil || strings.Trim(written, "+-.0123456789eE") != "":
@@ -202,6 +212,8 @@ func setFromText(setting reflect.Value, written string) (wanted string) {
 		setting.SetFloat(number)
 	case number != math.Trunc(number) || math.Abs(number) > math.MaxInt32:
 		return "a whole number"
+	case mayHaveThousandsPoint(written):
+		return "a plain whole number: its point may mark thousands"
 	default:
 		setting.SetInt(int64(number))
 	}
