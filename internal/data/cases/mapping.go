@@ -24,6 +24,7 @@ type Mapping struct {
 	identity     []field // all that makes up the input
 	facts        [fieldmap.FactCount]field
 	checks       field
+	endings      endingPlaces
 	readsFacts   bool
 	numbersRows  bool
 	// written is the suite's fields.
@@ -139,6 +140,7 @@ func NewMapping(fields map[string]string, needs Needs) (*Mapping, problem.List) 
 	}
 	m.mapFacts(where)
 	m.mapChecks()
+	m.mapEndings()
 	m.group = m.field(where.Group)
 	m.attempt = m.field(where.Attempt)
 	m.variant = m.field(where.Variant)

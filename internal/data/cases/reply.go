@@ -1,7 +1,6 @@
 package cases
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -138,6 +137,9 @@ func (d *Decoder) readListed(fields *[fieldCount]value) (listed rowReply, err er
 	listed.Reasoning = fields[fieldReasoning].text
 	listed.Other = otherTexts(fields[fieldOther])
 	listed.FinishReason = finishReason(fields[fieldFinishReason])
+	if listed.FinishReason == "" {
+		listed.FinishReason = d.nestedFinishReason()
+	}
 	// A null, or an empty cell, says that nothing was called, as providers and spreadsheets have it.
 	if calls := fields[fieldToolCalls]; calls.kind != absent {
 		listed.saysCalls = true
@@ -203,24 +205,6 @@ func otherTexts(v value) []string {
 		texts = append(texts, jsonscan.Text(item))
 	}
 	return texts
-}
-
-// finishReason also reads the reasons that some servers save as a list or an object, such as {"type": "length"}.
-func finishReason(v value) string {
-	if first := jsonscan.First(v.text); first != '[' && first != '{' || !jsonscan.Valid(v.text) {
-		return v.text
-	}
-	reason := ""
-	for _, raw := range jsonscan.Items(v.text) {
-		switch word := jsonscan.Text(raw); transcript.EndingOf(word) {
-		case transcript.CutOff, transcript.Broken:
-			return word
-		case transcript.Finished:
-			reason = cmp.Or(reason, word)
-		case transcript.UnknownEnding:
-		}
-	}
-	return reason
 }
 
 func (d *Decoder) readCalls(list string, into *scorers.Reply) error {
