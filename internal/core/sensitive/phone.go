@@ -15,18 +15,35 @@ const (
 	phoneGap = `(?:[ ./-]|\)[ -]?|[ ]?\(|[ ][/-][ ])?`
 )
 
+// wholePhone is a number that can have no more digits, so that any that follow, as in
+// "+44 20 7946 0958 24 hours", are not part of it. Each country is listed under its longest subscriber numbers.
+const wholePhone = `
+	\+(?:45|47|65) ` + firstNationalDigit + nextDigit + `{7}
+	| \+(?:27|32|33|34|36|40|41|48|61|351|420) ` + firstNationalDigit + nextDigit + `{8}
+	| \+(?:1|7|30|44|52|81|90|91) ` + firstNationalDigit + nextDigit + `{9}
+	| \+(?:55|86) ` + firstNationalDigit + nextDigit + `{10}
+	| (?:\([2-9]\d\d\)[ ]?|[2-9]\d\d-) \d{3}-\d{4}  # North America
+	`
+
+const (
+	// firstNationalDigit passes over the 0 that is dialled only at home.
+	firstNationalDigit = `[ .-]? (?:\(0\)[ ]?|\()? [1-9]`
+	nextDigit          = `(?:\)?[ .-]?\d)`
+)
+
 var phoneShapes = []Shape{
 	// A bare run of digits is any number at all, so this needs a plus or a well-known grouping.
-	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByForm, Surplus: listNumberBytes, Pattern: `(?ax)` + digitEscape + `( (?:
-		\+[1-9]\d{0,2} (?:[ .-]?\(\d{1,4}\))? (?:[ .-]?\d){6,13}
+	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByForm, Surplus: listNumberBytes, Pattern: `(?ax)` + digitEscape + `( (?:` + wholePhone + `
+		| \+[1-9]\d{0,2} (?:[ .-]?\(\d{1,4}\))? (?:[ .-]?\d){6,13}
 		| (?:(?:00)?1[.-]|\b1[ ])? (?:\([2-9]\d\d\)[ ]?|[2-9]\d\d[ .-]) \d{3}[ .-]\d{4}  # North America
 		| 0[1-9]\d{0,3}[ -]\d{2,4}[ -]\d{4} | 0[1-9](?:[ .]\d\d){4} | 07\d{3}[ ]\d{6}  # Japan, France, Britain
 		| 0[1-9]\d{1,2}[ ]\d{3}[ ]\d\d[ ]\d\d | 04\d\d(?:[ ]\d\d){3}                      # Switzerland, Turkey, Belgium
 		)` + phoneExtension + `)` + phoneEnd},
 	// Any other grouping counts only where a word marks it. A run that is too long is
 	// matched whole and refused once, rather than tried from each of its digits.
-	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByMark, Surplus: listNumberBytes, Pattern: `(?ax) \d{20,} |` + digitEscape + `(
-		\+? (?: \d (?:` + phoneGap + `\d){6,14} | \(\+?\d[ ]?\d{0,4}\)/? (?:` + phoneGap + `\d){4,14} )` + phoneExtension + `)` + phoneEnd},
+	{Kind: "phone", Sketch: sevenDigits, Valid: isPhoneByMark, Surplus: listNumberBytes, Pattern: `(?ax) \d{20,} |` + digitEscape + `( (?:` + wholePhone + `
+		| \+? (?: \d (?:` + phoneGap + `\d){6,14} | \(\+?\d[ ]?\d{0,4}\)/? (?:` + phoneGap + `\d){4,14} )
+		)` + phoneExtension + `)` + phoneEnd},
 }
 
 // phoneNouns name a phone number, so they can be its label or the key of its field.
