@@ -3,14 +3,20 @@ package format_test
 import (
 	"archive/zip"
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	parquetformat "github.com/parquet-go/parquet-go/format"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/assay/assay/internal/data/cases"
@@ -222,4 +228,49 @@ func TestAnEntryCannotHoldMoreThanItDeclares(t *testing.T) {
 	size := log[bytes.LastIndex(log, []byte("PK\x01\x02"))+24:]
 	copy(size, "\x10\x00\x00\x00")
 	expect(t, saved(t, string(log)), settings{}, `file: cannot read "samples/1_epoch_1.json" in the log: zip: not a valid zip file`)
+}
+
+func TestAParquetPageCannotClaimMoreThanItsFileMayHold(t *testing.T) {
+	type row struct {
+		Output string `parquet:"output,plain"`
+	}
+	const magic = len("PAR1")
+	for name, forge := range map[string]func(header *parquetformat.PageHeader, body []byte){
+		"its size":          func(h *parquetformat.PageHeader, _ []byte) { h.CompressedPageSize = math.MaxInt32 },
+		"its unpacked size": func(h *parquetformat.PageHeader, _ []byte) { h.UncompressedPageSize = math.MaxInt32 },
+		"its values":        func(h *parquetformat.PageHeader, _ []byte) { h.DataPageHeader.V.NumValues = math.MaxInt32 },
+		"Snappy's size":     func(_ *parquetformat.PageHeader, body []byte) { binary.PutUvarint(body, math.MaxInt32) },
+	} {
+		var sound bytes.Buffer
+		rows := []row{{"a reply that is longer than any header grows by"}}
+		if err := parquet.Write(&sound, rows, parquet.Compression(&parquet.Snappy), parquet.DataPageVersion(1)); err != nil {
+			t.Fatal(err)
+		}
+		content := sound.Bytes()
+		page := bytes.NewReader(content[magic:])
+		var header parquetformat.PageHeader
+		if err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReader(page)).Decode(&header); err != nil {
+			t.Fatal(err)
+		}
+		body := bytes.Clone(content[len(content)-page.Len():][:header.CompressedPageSize])
+		end := len(content) - page.Len() + len(body)
+		// The page keeps its place, so its body gives up what its header may gain.
+		header.CRC = 0
+		header.CompressedPageSize -= 8
+		forge(&header, body)
+		forged, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
+		if err != nil {
+			t.Fatal(err)
+		}
+		copy(content[magic:end], append(forged, body...))
+		path := filepath.Join(t.TempDir(), "forged.parquet")
+		if err := os.WriteFile(path, content, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		want := "file: the file expands past the limit*"
+		if name == "its size" {
+			want = "file: *does not fit its column*"
+		}
+		t.Run(name, func(t *testing.T) { expect(t, path, settings{}, want) })
+	}
 }

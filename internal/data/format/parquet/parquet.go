@@ -29,7 +29,7 @@ func Open(file *source.File, options source.Options) (_ source.Source, err error
 	if err != nil {
 		return nil, damaged(err)
 	}
-	if err := checkExpansion(opened); err != nil {
+	if err := checkExpansion(opened, content); err != nil {
 		return nil, err
 	}
 	return &rows{groups: opened.RowGroups(), assembler: newAssembler(opened.Root(), options)}, nil
@@ -44,21 +44,6 @@ func recoverDamage(err *error) {
 	if cause := recover(); cause != nil {
 		*err = damaged(cause)
 	}
-}
-
-// checkExpansion counts values as well as bytes, since a run of equal values takes no room at all.
-func checkExpansion(file *parquet.File) error {
-	const valueBytes = 8
-	var expanded int64
-	for _, group := range file.Metadata().RowGroups {
-		for _, column := range group.Columns {
-			expanded += max(column.MetaData.TotalUncompressedSize, column.MetaData.NumValues*valueBytes)
-			if err := source.CheckExpansion(file.Size(), expanded); err != nil {
-				return fmt.Errorf("%w; if it is sound, save it as JSON Lines", err)
-			}
-		}
-	}
-	return nil
 }
 
 type rows struct {
