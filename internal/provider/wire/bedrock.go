@@ -44,7 +44,7 @@ func (d *Decoder) converseStart(start node, index int) {
 		if !d.addCall(call, toolInput(index)) {
 			d.addUnknown(start, 0, unknownCall)
 		}
-	} else if d.kindOf(start) == transcript.Unknown && start != none {
+	} else if d.kindOf(start) == transcript.Unknown {
 		d.addUnknown(start, 0, unknownPart)
 	}
 }

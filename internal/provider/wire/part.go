@@ -158,8 +158,11 @@ func (d *Decoder) addUnknown(n node, choice int, channel string) {
 	d.addAs(n, label, Field{Channel: Channel{Choice: choice, Kind: Other, Name: channel}, Mode: Alone})
 }
 
-// addAs reports a text that stands for a value, and is not written in it.
+// addAs reports a text that stands for a value, and is not written in it. A value that is missing has none.
 func (d *Decoder) addAs(n node, text string, f Field) {
+	if n == none {
+		return
+	}
 	f.Text, f.Fixed = text, true
 	f.Start, f.End = int(d.tape[n].Start), int(d.tape[n].End)
 	d.event.Fields = append(d.event.Fields, f)

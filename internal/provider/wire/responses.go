@@ -130,11 +130,14 @@ func (d *Decoder) response(n node) {
 		d.responsesItem(child, item)
 		item++
 	}
-	if status := d.word(n, "status"); output != none && status != "in_progress" && status != "queued" {
+	status := d.word(n, "status")
+	if output != none && status != "in_progress" && status != "queued" {
 		d.finish(0, status)
 	}
 	d.usage(d.get(n, "usage"), "input_tokens", "output_tokens")
-	d.skip(n, func(key string) bool { return isEnvelope(key) || echoesRequest(key) })
+	// In anything but a response, such as an event with no type, "text" may be the model's.
+	isResponse := output != none || status != ""
+	d.skip(n, func(key string) bool { return isEnvelope(key) || isResponse && echoesRequest(key) })
 }
 
 // echoesRequest reports whether a response's key repeats what the client sent. A
