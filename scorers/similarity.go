@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/embedding"
+	"github.com/assay/assay/internal/core/problem"
 	"github.com/assay/assay/internal/core/text"
 )
 
@@ -24,13 +25,18 @@ type Similarity struct {
 // maxReferences keeps a question within one request to any provider.
 const maxReferences = 100
 
+var errManyReferences = fmt.Errorf("similarity takes at most %d references", maxReferences)
+
 func (s Similarity) compile(b *builder) grader {
 	source := b.compared(s.Values, s.Expectation)
+	if len(s.Values) > maxReferences {
+		b.report("values", problem.BadValue, errManyReferences.Error(), "")
+	}
 	rule := b.scores(s.PassIf, s.Measure, scale{least: -1, most: 1})
 	references := func(in subject) ([]string, error) {
 		values, err := source.of(in.workspace)
 		if len(values) > maxReferences {
-			return nil, fmt.Errorf("similarity takes at most %d references", maxReferences)
+			return nil, errManyReferences
 		}
 		return values, err
 	}

@@ -102,7 +102,10 @@ func describeFailure(err error) string {
 	network, isNetwork := errors.AsType[*net.OpError](err)
 	refusal, isRefusal := errors.AsType[*httpcall.TunnelError](err)
 	_, isCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	_, hasLargeHeaders := errors.AsType[*fasthttp.ErrSmallBuffer](err)
 	switch {
+	case hasLargeHeaders:
+		return fmt.Sprintf("%s sent headers over the limit of %d KiB.", peer, 2*maxHeaderBytes>>10)
 	case isRefusal:
 		return "The upstream cannot be reached: " + refusal.Error() + "."
 	case isCertificate:

@@ -80,7 +80,7 @@ func startWorker(cmd *exec.Cmd, config *Config) (*worker, error) {
 func (w *worker) readLines() {
 	defer close(w.lines)
 	scanner := bufio.NewScanner(w.stdout.read)
-	scanner.Buffer(nil, httpcall.MaxReplyBytes)
+	scanner.Buffer(nil, httpcall.MaxReplyBytes+len("\r\n"))
 	var followed bool
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		n, token, err := bufio.ScanLines(data, atEOF)

@@ -107,7 +107,16 @@ func (r *reply) cost() int {
 	return texts + r.guardBytes + r.hits.cost() + costOfPiece*cap(r.pieces)
 }
 
-func (r *reply) isFull() bool { return r.Bytes > r.maxBytes || len(r.Texts) > maxTexts }
+// pastLimit returns which limit the reply has passed, or nil.
+func (r *reply) pastLimit() error {
+	switch {
+	case r.Bytes > r.maxBytes:
+		return ErrTooLarge
+	case len(r.Texts) > maxTexts:
+		return errManyTexts
+	}
+	return nil
+}
 
 // addEvent takes what a JSON document says. The document is at the given offset in its event.
 func (r *reply) addEvent(event *wire.Event, offset int) {
@@ -120,7 +129,7 @@ func (r *reply) addEvent(event *wire.Event, offset int) {
 }
 
 func (r *reply) add(f *wire.Field, offset int) {
-	if r.isFull() {
+	if r.pastLimit() != nil {
 		return
 	}
 	before := r.Bytes

@@ -105,8 +105,8 @@ func (s *Stream) read(f frame, data string) (*wire.Event, *Refusal) {
 	default:
 		return noEvent, t.UnreadableButSendable(err)
 	}
-	if reply.isFull() {
-		return event, t.UnreadableButSendable(ErrTooLarge)
+	if err := reply.pastLimit(); err != nil {
+		return event, t.UnreadableButSendable(err)
 	}
 	return event, nil
 }

@@ -37,8 +37,8 @@ func (s *TextStream) Feed(characters string) (Release, *Refusal) {
 		return Release{}, nil
 	}
 	reply.add(&wire.Field{Text: characters}, 0)
-	if reply.isFull() {
-		return Release{}, t.UnreadableReply(ErrTooLarge)
+	if err := reply.pastLimit(); err != nil {
+		return Release{}, t.UnreadableReply(err)
 	}
 	if stop := reply.watch(reply.pieces[len(reply.pieces)-1:], nil); stop != nil {
 		return Release{}, stoppedBy(stop)

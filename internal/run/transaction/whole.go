@@ -17,6 +17,7 @@ var (
 	ErrTooLarge = errors.New("it is larger than gateway.max_body_mb")
 	// ErrRedirect is why a redirect is not passed on.
 	ErrRedirect     = errors.New("the upstream redirects, and the client would follow it past the checks; set upstream to the final address")
+	errManyTexts    = errors.New("it has more than 200,000 separate strings")
 	errUnknownShape = errors.New("it does not have the API's shape")
 )
 
@@ -87,9 +88,10 @@ func (t *Transaction) readWhole(body string, failed bool) (string, error) {
 		// An error page need not be JSON.
 		t.reply.addUnparsed(body)
 	}
+	if err := t.reply.pastLimit(); err != nil {
+		return "", err
+	}
 	switch {
-	case t.reply.isFull():
-		return "", ErrTooLarge
 	case err != nil && failed:
 		return traffic.Errored, nil
 	case err != nil:
