@@ -29,7 +29,8 @@ func generated(plan []byte) []byte {
 			opLocalGet, stepsLocal, opI32Const, 1, opAdd, opLocalTee, stepsLocal, opI32Const, mostSteps, opAbove,
 			opIf, noResult, opI32Const, 2, opReturn, opEnd)
 		sometimes := []byte{opLocalGet, trailLocal, opI32Const, operand, opAnd}
-		switch place := operand % (stretches + 1); kind % 7 {
+		place := operand % (stretches + 1)
+		switch kind % 7 {
 		case 0:
 			code = append(code, jumpTo(place, toLoop)...)
 		case 1:
