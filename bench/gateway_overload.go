@@ -12,6 +12,7 @@ import (
 	"maps"
 	"net"
 	"net/http"
+	"net/url"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -87,7 +88,7 @@ func (b bench) overloadOnce(o overload, upstream string, replies ...string) erro
 	if err != nil {
 		return err
 	}
-	gateway, err := b.gatewayOn(overloadSuite, address, upstream)
+	gateway, err := b.gatewayOn(overloadSuite, address, &url.URL{Scheme: "http", Host: upstream})
 	if err != nil {
 		return err
 	}

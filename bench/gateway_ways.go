@@ -3,6 +3,7 @@
 package main
 
 import (
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,7 +51,7 @@ func (b bench) throughGateway(path string, streams bool) func(cell) (time.Durati
 			l.calls = min(l.calls, fewRows)
 		}
 		suite := observing(c.suite())
-		spent, err := b.proxied(l, func(listen, upstream string) (*exec.Cmd, error) { return b.gatewayOn(suite, listen, upstream) })
+		spent, err := b.proxied(l, func(listen string, upstream *url.URL) (*exec.Cmd, error) { return b.gatewayOn(suite, listen, upstream) })
 		return spent.serving * time.Duration(c.rows) / time.Duration(l.calls), err
 	}
 }
@@ -62,7 +63,7 @@ func observing(suite string) string {
 	return suite
 }
 
-func (b bench) gatewayOn(suite, listen, upstream string) (*exec.Cmd, error) {
+func (b bench) gatewayOn(suite, listen string, upstream *url.URL) (*exec.Cmd, error) {
 	path := filepath.Join(b.scratch, "gateway.yaml")
-	return exec.Command(b.assay, "gateway", path, "--listen", listen, "--admin", "127.0.0.1:0", "--upstream", "http://"+upstream), os.WriteFile(path, []byte(suite), 0o600)
+	return exec.Command(b.assay, "gateway", path, "--listen", listen, "--admin", "127.0.0.1:0", "--upstream", upstream.String()), os.WriteFile(path, []byte(suite), 0o600)
 }

@@ -4,7 +4,9 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"strings"
@@ -23,6 +25,17 @@ type load struct {
 	// pause comes between events. With none a stream arrives in one burst, which costs nginx least.
 	pause  time.Duration
 	events []string // one is a whole reply
+	// bodies gives one client the body of each of its requests. Without it they all ask one short question.
+	bodies func() (next func() []byte)
+	// tls, if set, is the upstream's.
+	tls *tls.Config
+	// hidden, if set, is text that must not reach the upstream.
+	hidden string
+}
+
+func shortQuestion() func() []byte {
+	body := []byte(`{"model":"m","messages":[{"role":"user","content":"Where is my parcel?"}]}`)
+	return func() []byte { return body }
 }
 
 func (l load) serve(listener net.Listener) {
@@ -36,6 +49,9 @@ func (l load) serve(listener net.Listener) {
 	if l.pause == 0 {
 		writes = []string{strings.Join(writes, "")}
 	}
+	if l.tls != nil {
+		listener = tls.NewListener(listener, l.tls)
+	}
 	for {
 		conn, err := listener.Accept()
 		if err != nil {
@@ -45,6 +61,9 @@ func (l load) serve(listener net.Listener) {
 			defer conn.Close()
 			var request fasthttp.Request
 			for reader := bufio.NewReader(conn); request.Read(reader) == nil; {
+				if l.hidden != "" && bytes.Contains(request.Body(), []byte(l.hidden)) {
+					return // so the client gets an error
+				}
 				for _, data := range writes {
 					time.Sleep(l.pause)
 					fmt.Fprint(conn, data)
@@ -56,8 +75,10 @@ func (l load) serve(listener net.Listener) {
 
 // send fails unless every reply arrives byte for byte.
 func (l load) send(address string) error {
-	const body = `{"model":"m","messages":[{"role":"user","content":"Where is my parcel?"}]}`
-	request := fmt.Sprintf("POST %s HTTP/1.1\r\nHost: proxy\r\nAuthorization: Bearer key\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", cmp.Or(l.path, provider.Chat), len(body), body)
+	const head = "POST %s HTTP/1.1\r\nHost: proxy\r\nAuthorization: Bearer key\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n"
+	if l.bodies == nil {
+		l.bodies = shortQuestion
+	}
 	want, errs := strings.Join(l.events, ""), make(chan error)
 	var sent atomic.Int64
 	client := func() error {
@@ -67,8 +88,13 @@ func (l load) send(address string) error {
 		}
 		defer conn.Close()
 		var response fasthttp.Response
+		next := l.bodies()
 		for reader := bufio.NewReader(conn); sent.Add(1) <= int64(l.calls); {
-			fmt.Fprint(conn, request)
+			body := next()
+			request := net.Buffers{fmt.Appendf(nil, head, cmp.Or(l.path, provider.Chat), len(body)), body}
+			if _, err := request.WriteTo(conn); err != nil {
+				return err
+			}
 			if err := response.Read(reader); err != nil || string(response.Body()) != want {
 				return cmp.Or(err, fmt.Errorf("the reply changed: %.300s", response.Body()))
 			}
