@@ -38,7 +38,7 @@ func run(only []string) error {
 	for _, benchmark := range []struct {
 		name string
 		run  func() error
-	}{{"standard", b.standard}, {"javascript", b.javascript}, {"judged", b.judged}, {"variants", b.variants}, {"gateway", b.gateway}, {"overload", b.overload}, {"store", b.store}, {"view", b.view}, {"text", b.textMetrics}, {"math", b.maths}, {"python", b.python}, {"matrix", b.matrix}, {"limits", b.limits}, {"report", b.report}} {
+	}{{"standard", b.standard}, {"javascript", b.javascript}, {"judged", b.judged}, {"variants", b.variants}, {"gateway", b.gateway}, {"agent", b.agent}, {"overload", b.overload}, {"store", b.store}, {"view", b.view}, {"text", b.textMetrics}, {"math", b.maths}, {"python", b.python}, {"matrix", b.matrix}, {"limits", b.limits}, {"report", b.report}} {
 		if len(only) > 0 && !slices.Contains(only, benchmark.name) {
 			continue
 		}

@@ -1,7 +1,7 @@
 // Package gateway is a reverse proxy that applies a suite's checks to live calls to model providers.
 //
 // It fails closed: what a blocking check could not read, it does not forward. It
-// holds no scoring rule of its own, and keeps nothing between calls.
+// holds no scoring rule of its own, and keeps no text between calls.
 package gateway
 
 import (

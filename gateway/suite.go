@@ -11,6 +11,7 @@ import (
 	"github.com/assay/assay/engine/judge"
 	"github.com/assay/assay/gateway/internal/aws"
 	"github.com/assay/assay/gateway/internal/carrier"
+	"github.com/assay/assay/gateway/internal/cleared"
 	"github.com/assay/assay/gateway/internal/sink"
 	"github.com/assay/assay/internal/core/suiteconf"
 	"github.com/assay/assay/internal/engine/suites"
@@ -56,6 +57,11 @@ func (g *Gateway) adopt(file *suitefile.File) error {
 		Policy:    policy,
 		SignToken: g.config.SignToken,
 		Upstreams: upstreams,
+	}
+	// What the old suite found clean says nothing of this one. Without a table, every message is searched.
+	recalled := g.sink.Metrics.Recalled
+	if table, err := cleared.New(recalled.WithLabelValues("hit"), recalled.WithLabelValues("miss")); err == nil {
+		suite.Cleared = table
 	}
 	if old := g.proxy.SetSuite(suite); old != nil {
 		closeIdle(old)

@@ -27,6 +27,8 @@ const (
 	maxSilence = 30 * time.Minute
 	// maxShownPath bounds a path in the log, and in a refusal.
 	maxShownPath = 256
+	// A request under leastRecalledBytes is searched about as quickly as it is looked up.
+	leastRecalledBytes = 1 << 10
 )
 
 // A call is one client's request, from its arrival until it is handed to the
@@ -216,6 +218,9 @@ func (c *call) checkRequest(header *fasthttp.RequestHeader, body []byte) ([]byte
 	}
 	if err != nil {
 		return body, c.transaction.UnreadableRequest(err)
+	}
+	if c.suite.Cleared != nil && len(plain) >= leastRecalledBytes {
+		c.transaction.Recall(c.suite.Cleared, tenantOf(header))
 	}
 	edited, refusal := c.transaction.Request(plain)
 	if edited == nil {

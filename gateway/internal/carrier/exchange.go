@@ -52,12 +52,11 @@ func (e *exchange) send(to *upstream, request *fasthttp.RequestHeader, body []by
 	}
 	e.conn.waiter, e.reader, e.left = c, e.conn.reader, unknownSize
 	e.head = to.appendHead(e.head[:0], request, len(body))
-	if len(body) <= upstreamBufferBytes {
-		e.head, body = append(e.head, body...), nil
-	}
 	// An upstream that refuses a large body may answer, and close, before it has read it.
-	_, e.writeErr = e.conn.Write(e.head)
-	if e.writeErr == nil && body != nil {
+	if len(body) <= upstreamBufferBytes {
+		e.head = append(e.head, body...)
+		_, e.writeErr = e.conn.Write(e.head)
+	} else {
 		e.writeErr = e.writeLarge(body, c)
 	}
 	if c.account.MustEnd() {
@@ -98,7 +97,7 @@ func (e *exchange) writeLarge(body []byte, c *call) error {
 		return err
 	}
 	c.account.WaitOn(e.conn.socket)
-	_, err := e.conn.Write(body)
+	err := e.conn.writeAll(e.head, body)
 	c.account.WaitOn(c.client)
 	return errors.Join(err, e.conn.SetWriteDeadline(time.Time{}))
 }

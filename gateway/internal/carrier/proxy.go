@@ -25,6 +25,8 @@ type Suite struct {
 	sink.Suite
 	Policy    *transaction.Policy
 	Upstreams Upstreams
+	// Cleared is nil where nothing is remembered.
+	Cleared transaction.Cleared
 	// SignToken, if there is one, is required of the calls that the gateway signs.
 	SignToken string
 }

@@ -144,8 +144,10 @@ func (u *upstream) target(requested string) (base, rest string) {
 type upstreamConn struct {
 	net.Conn
 	socket net.Conn // under any TLS
-	reader *bufio.Reader
-	waiter interface{ tick() error }
+	// underTLS is nil for plain HTTP.
+	underTLS *gatherer
+	reader   *bufio.Reader
+	waiter   interface{ tick() error }
 	// interruption is the error that ended a wait. fasthttp reports any as the end of the input.
 	interruption error
 	heard        bool // since the last tick
@@ -185,7 +187,8 @@ func (u *upstream) connect() (*upstreamConn, error) {
 	}
 	c := &upstreamConn{Conn: conn, socket: socket}
 	if u.tls != nil {
-		secured := tls.Client(conn, u.tls)
+		c.underTLS = &gatherer{Conn: conn}
+		secured := tls.Client(c.underTLS, u.tls)
 		c.Conn, err = secured, secured.HandshakeContext(ctx)
 	}
 	if err != nil {

@@ -17,6 +17,8 @@ type Metrics struct {
 	// InFlight is the calls under way, and Reloads is by whether each succeeded.
 	InFlight prometheus.Gauge
 	Reloads  *prometheus.CounterVec
+	// Recalled is by whether a message was known to be clean.
+	Recalled *prometheus.CounterVec
 
 	calls, verdicts, lostLines *prometheus.CounterVec
 	dropped, writeErrors       prometheus.Counter
@@ -43,6 +45,7 @@ func newMetrics(budget *memory.Budget, shared *judges.Shared) *Metrics {
 		Registry:     registry,
 		InFlight:     with.NewGauge(prometheus.GaugeOpts{Name: "assay_calls_in_flight", Help: "Calls under way."}),
 		Reloads:      counter("assay_reloads_total", "Attempts to reload the suite.", "succeeded"),
+		Recalled:     counter("assay_messages_recalled_total", "Messages that were looked up among those found clean. A hit is not searched again.", "result"),
 		calls:        counter("assay_calls_total", "Calls, by what became of them.", "api", "outcome"),
 		verdicts:     counter("assay_verdicts_total", "Each check's verdicts, one a call.", "check", "status"),
 		lostLines:    counter("assay_lines_lost_total", "Lines that never reached the log or the record.", "file"),

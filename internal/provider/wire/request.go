@@ -11,6 +11,8 @@ import (
 
 // A Request is all the text in a request to a model. Its strings may point into the document.
 type Request struct {
+	// Model is as [RequestModel] gives it.
+	Model    string
 	Sections []Section
 }
 
@@ -48,6 +50,15 @@ type Section struct {
 	Texts []RequestText
 }
 
+// Decode undoes the escapes that [Decoder.Outline] left in the section's texts.
+func (s *Section) Decode() {
+	for i := range s.Texts {
+		if t := &s.Texts[i]; t.escaped {
+			t.Text, t.escaped = jsonscan.Unescape(t.Text), false
+		}
+	}
+}
+
 // Message returns the section as checks read it.
 func (s *Section) Message() scorers.Message {
 	if len(s.Texts) == 1 && s.Texts[0].Words {
@@ -75,10 +86,23 @@ type RequestText struct {
 	Earlier bool
 
 	form form
+	// escaped is set while Text is a JSON string's content as it is written.
+	escaped bool
 	// key is that of the member which holds it, where it is a string or a tool's own object.
 	key string
 	// dataURL is what stands before the base64 of an attachment.
 	dataURL string
+}
+
+// Reading returns a code for all that decides, beside its bytes, how checks come to read the text.
+func (t *RequestText) Reading() (code byte) {
+	if t.Words {
+		code |= 1
+	}
+	if t.escaped {
+		code |= 2
+	}
+	return code
 }
 
 // A form is how a text is written in the JSON.

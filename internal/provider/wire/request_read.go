@@ -36,6 +36,15 @@ type openSection struct {
 // Request finds every string in a request to any of the APIs, or in a bare
 // list of messages. It leaves out ids, signatures, binary data and the protocol's own words.
 func (d *Decoder) Request(document string) (Request, error) {
+	request, err := d.Outline(document)
+	for i := range request.Sections {
+		request.Sections[i].Decode()
+	}
+	return request, err
+}
+
+// Outline is [Decoder.Request] for a caller that may not need every section. Each needs [Section.Decode] before it is read.
+func (d *Decoder) Outline(document string) (Request, error) {
 	if !d.load(document) {
 		return Request{}, d.err
 	}
@@ -49,7 +58,16 @@ func (d *Decoder) Request(document string) (Request, error) {
 		r.messages(root)
 	}
 	r.keepNewest()
-	return Request{Sections: r.sections}, d.err
+	return Request{Model: d.model(), Sections: r.sections}, d.err
+}
+
+func (d *Decoder) model() string {
+	for member := range d.children(root) {
+		if d.tape[member].Key == "model" && d.is(member, '"') {
+			return jsonscan.Text(d.raw(member))
+		}
+	}
+	return ""
 }
 
 func (r *requestReader) customRequest() {
@@ -280,8 +298,10 @@ func (r *requestReader) isProtocolWord(n node) bool {
 }
 
 func (r *requestReader) textAt(n node) RequestText {
-	t := RequestText{Text: jsonscan.Text(r.raw(n)), Start: int(r.tape[n].Start), End: int(r.tape[n].End), key: r.tape[n].Key}
-	if !r.is(n, '"') {
+	t := RequestText{Text: r.raw(n), Start: int(r.tape[n].Start), End: int(r.tape[n].End), key: r.tape[n].Key}
+	if r.is(n, '"') {
+		t.Text, t.escaped = t.Text[1:len(t.Text)-1], true
+	} else {
 		t.form = asObject
 	}
 	return t

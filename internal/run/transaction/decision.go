@@ -57,14 +57,22 @@ type Decision struct {
 	choices       []choice
 	call          scorers.Call
 
+	// cleared is nil where nothing is remembered. hasDigests is set once each section has one.
+	cleared    Cleared
+	tenant     Digest
+	hasDigests bool
+	scratch    []byte
+
 	requestBytes, replyBytes int
 }
 
 // A section is one of the request's, as it came.
 type section struct {
+	// message has only its role until the section has been read.
 	message scorers.Message
 	key     string
 	index   int
+	digest  Digest
 }
 
 type choice struct {
@@ -91,6 +99,7 @@ func (d *Decision) begin(policy *Policy, route Route) {
 		Verdicts: d.Verdicts[:0],
 		findings: d.findings[:0],
 		choices:  d.choices[:0],
+		scratch:  emptied(d.scratch),
 	}
 	d.setModel(route.Model)
 }
@@ -108,16 +117,16 @@ func (d *Decision) beginChecks() {
 	d.Verdicts = d.Policy.request.all.unscored(d.Verdicts)
 }
 
-func (d *Decision) keepRequest(request wire.Request, bodyBytes int) {
-	// The texts point into the body, and so keep all of it.
-	d.requestBytes = bodyBytes + costOfRequest(request, costOfKeptByte)
-	d.sections = make([]section, len(request.Sections))
-	for i := range request.Sections {
-		s := &request.Sections[i]
-		d.sections[i] = section{message: s.Message(), key: s.Key, index: s.Index}
-	}
-	if d.Policy.keepsRequest {
-		d.shownMessages = d.messages()
+// outline notes a request's sections, before any of them is read.
+func (d *Decision) outline(sections []wire.Section) {
+	d.hasDigests = d.cleared != nil && d.Policy.checksRequest
+	d.sections = make([]section, len(sections))
+	for i := range sections {
+		s := &sections[i]
+		d.sections[i] = section{message: scorers.Message{Role: s.Role}, key: s.Key, index: s.Index}
+		if d.hasDigests {
+			d.sections[i].digest = d.digestOf(s)
+		}
 	}
 }
 

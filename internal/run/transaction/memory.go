@@ -18,7 +18,8 @@ const (
 	costOfKeptByte = 3
 	// A JSON value has a place on the decoder's tape, and may become a text.
 	costOfJSONValue = 200
-	costOfSection   = 512
+	// A section has its place in the request and in the decision, whether or not it is read.
+	costOfOutline = 512
 	// Each string of a section or a choice has its own place in the checks' workspace.
 	costOfString = 1536
 	costOfChoice = 2 << 10
@@ -69,18 +70,26 @@ func (t *Transaction) reserveToRead(document string) *Refusal {
 	}
 	t.memory.readLargeDocument = true
 	// No fewer than the decoder will find: each is a string or a container, or has a key.
-	quoted := (strings.Count(document, `"`) - strings.Count(document, `\"`)) / 2
-	values := quoted + strings.Count(document, "[") + strings.Count(document, "{")
+	values := strings.Count(document, `"`)/2 + strings.Count(document, "[") + strings.Count(document, "{")
+	// Escaped quotes are slow to count, and matter only where there are a great many.
+	if costOfJSONValue*values > costOfTextByte*len(document) {
+		values -= strings.Count(document, `\"`) / 2
+	}
 	return t.reserve(2*len(document) + costOfJSONValue*min(values, maxJSONValues))
 }
 
 // costOfRequest takes the cost of each byte of the request's text.
 func costOfRequest(request wire.Request, costOfByte int) (bytes int) {
-	for _, section := range request.Sections {
-		bytes += costOfSection + costOfString*(len(section.Texts)-1)
-		for _, t := range section.Texts {
-			bytes += costOfByte * len(t.Text)
-		}
+	for i := range request.Sections {
+		bytes += costOfOutline + costOfSection(&request.Sections[i], costOfByte)
+	}
+	return bytes
+}
+
+func costOfSection(section *wire.Section, costOfByte int) int {
+	bytes := costOfString * (len(section.Texts) - 1)
+	for i := range section.Texts {
+		bytes += costOfByte * len(section.Texts[i].Text)
 	}
 	return bytes
 }

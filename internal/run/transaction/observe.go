@@ -13,6 +13,7 @@ type Observer struct {
 	Judged bool
 
 	request, response *checkGroup
+	searches          *searches // of the request
 }
 
 // Observers returns those that have yet to see the call.
@@ -39,9 +40,10 @@ func (d *Decision) Observe(o Observer, ask func([]engine.Question) engine.Answer
 		d.noteFindings(o.request, d.Verdicts, Finding{Stage: traffic.Request})
 	default:
 		d.beginRequestVerdicts(o.request)
+		known := d.recall(o.searches)
 		var reuse []engine.Verdict
 		for i := range d.sections {
-			reuse = d.scoreSection(o.request, i, reuse)
+			reuse = d.scoreRecalled(o.searches, known, i, reuse)
 		}
 	}
 	for i := range d.choices {

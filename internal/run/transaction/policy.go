@@ -35,6 +35,8 @@ type Policy struct {
 
 	request, response stage
 	observers         []Observer
+	// requestSearches splits the request's plain checks.
+	requestSearches *searches
 	// scoredLive is the response's plain checks, with the observers that cost nothing beside them.
 	scoredLive *checkGroup
 	// searches is how many the response's plain checks make in a text as it arrives.
@@ -45,6 +47,8 @@ type Policy struct {
 	keepsText bool
 	// keepsRequest is set where the request's text is needed once it has been sent.
 	keepsRequest bool
+	// readsCleared is set where more than the searches need a section's text, so that even a cleared one is decoded.
+	readsCleared bool
 	// holdsAll is set where a blocking check needs the whole reply, and holdsTools where one needs its tool calls.
 	holdsAll, holdsTools bool
 }
@@ -89,6 +93,7 @@ func newPolicy(program *engine.Program, checks *scorers.Set) *Policy {
 		p.blockReply = settings.OnBlock.Reply
 	}
 	p.addObservers(checks)
+	p.requestSearches = newSearches(p.request.plain)
 	p.searches = p.response.plain.searches()
 	p.checksRequest = !isEmpty(p.request.all)
 	p.keepsText = settings.Record != "" || len(p.observers) > 0
@@ -99,6 +104,7 @@ func newPolicy(program *engine.Program, checks *scorers.Set) *Policy {
 		p.holdsTools = p.holdsTools || Holds(&c) && c.Tools
 		p.holdsAll = p.holdsAll || Holds(&c) && !c.Tools
 	}
+	p.readsCleared = p.keepsText || p.keepsRequest || !isEmpty(p.requestSearches.others)
 	p.ReadsRequest = p.checksRequest || p.keepsRequest
 	return p
 }
@@ -140,7 +146,7 @@ func (p *Policy) addObservers(checks *scorers.Set) {
 	add := func(sample float64, judged bool, pick func(scorers.CheckInfo) bool) {
 		if slices.ContainsFunc(applying, pick) {
 			request, response := newCheckGroup(checks, traffic.Request, pick), newCheckGroup(checks, traffic.Response, pick)
-			p.observers = append(p.observers, Observer{Sample: sample, Judged: judged, request: request, response: response})
+			p.observers = append(p.observers, Observer{Sample: sample, Judged: judged, request: request, response: response, searches: newSearches(request)})
 		}
 	}
 	add(1, false, func(c scorers.CheckInfo) bool {

@@ -16,16 +16,23 @@ func (t *Transaction) Request(body []byte) (edited []byte, refusal *Refusal) {
 	}
 	t.decision.beginChecks()
 	t.noteWantsStream(text.View(body))
+	switch {
+	case !t.policy.ReadsRequest || len(body) == 0:
+	case t.route.countsTokens:
+		t.noteModel(body)
+		edited, refusal = t.checkCount(body)
+	default:
+		edited, refusal = t.checkRequest(body)
+	}
+	t.noteModel(body)
+	return edited, refusal
+}
+
+// noteModel is a pass over the body, which most calls are spared since decoding it finds the model.
+func (t *Transaction) noteModel(body []byte) {
 	if t.decision.Model == "" {
 		t.decision.setModel(wire.RequestModel(text.View(body)))
 	}
-	switch {
-	case !t.policy.ReadsRequest || len(body) == 0:
-		return nil, nil
-	case t.route.countsTokens:
-		return t.checkCount(body)
-	}
-	return t.checkRequest(body)
 }
 
 // UnreadableRequest stands for [Transaction.Request] where the body could not be decoded.
@@ -64,24 +71,43 @@ func (t *Transaction) checkRequest(body []byte) ([]byte, *Refusal) {
 	if refusal := t.reserveToRead(text.View(body)); refusal != nil {
 		return nil, refusal
 	}
-	request, err := t.decoder.Request(text.View(body))
+	request, err := t.decoder.Outline(text.View(body))
 	if err != nil {
 		return nil, t.UnreadableRequest(err)
 	}
-	t.memory.request = costOfRequest(request, costOfTextByte)
-	if refusal := t.reserve(0); refusal != nil {
+	if d.Model == "" {
+		d.setModel(request.Model)
+	}
+	d.outline(request.Sections)
+	t.memory.request = costOfOutline * len(request.Sections)
+	known := d.recall(t.policy.requestSearches)
+	isNeeded := func(i int) bool { return known == nil || !known[i].isClean || t.policy.readsCleared }
+	if refusal := t.readSections(request.Sections, isNeeded); refusal != nil {
 		return nil, refusal
 	}
-	d.keepRequest(request, len(body))
+	// The texts point into the body, and so keep all of it.
+	d.requestBytes = len(body) + costOfRequest(request, costOfKeptByte)
+	if t.policy.keepsRequest {
+		d.shownMessages = d.messages()
+	}
 
-	edits, refusal := t.checkSections(request.Sections)
+	edits, toMask, refusal := t.checkSections(request.Sections, known)
+	if refusal == nil && toMask != nil {
+		// A value that was found in one section is masked in the others too.
+		refusal = t.readSections(request.Sections, func(i int) bool { return !isNeeded(i) })
+	}
+	if refusal == nil && toMask != nil {
+		edits, refusal = t.mask(request.Sections, toMask, edits)
+	}
 	if refusal != nil {
 		return nil, refusal
 	}
-	var edited []byte
-	if edits != nil {
+	if edits != nil && t.policy.keepsRequest {
 		// What is kept from the provider is kept from a judge's provider too.
 		d.shownMessages = request.Messages()
+	}
+	var edited []byte
+	if edits != nil {
 		if refusal := t.reserve(editedSize(body, edits)); refusal != nil {
 			return nil, refusal
 		}
@@ -93,17 +119,35 @@ func (t *Transaction) checkRequest(body []byte) ([]byte, *Refusal) {
 	return edited, refusal
 }
 
+// readSections decodes those at some indexes, and makes room to search them.
+func (t *Transaction) readSections(sections []wire.Section, pick func(index int) bool) *Refusal {
+	for i := range sections {
+		if pick(i) {
+			sections[i].Decode()
+			t.memory.request += costOfSection(&sections[i], costOfTextByte)
+		}
+	}
+	if refusal := t.reserve(0); refusal != nil {
+		return refusal
+	}
+	for i := range sections {
+		if pick(i) {
+			t.decision.sections[i].message = sections[i].Message()
+		}
+	}
+	return nil
+}
+
 // checkSections needs each section to pass on its own, or to be mended. It
-// leaves in each the texts that go upstream. A block outranks an error, as in a verdict.
-func (t *Transaction) checkSections(sections []wire.Section) (edits []edit, refusal *Refusal) {
+// leaves in each the texts that go upstream, but for the masks in those that it lists. A block outranks an error, as in a verdict.
+func (t *Transaction) checkSections(sections []wire.Section, known []recollection) (edits []edit, toMask []int, refusal *Refusal) {
 	d, checks := t.decision, t.policy.request.plain
 	if isEmpty(checks) {
-		return nil, nil
+		return nil, nil, nil
 	}
 	d.beginRequestVerdicts(checks)
-	var toMask []int
 	for i := range sections {
-		t.sectionVerdicts = d.scoreSection(checks, i, t.sectionVerdicts)
+		t.sectionVerdicts = d.scoreRecalled(t.policy.requestSearches, known, i, t.sectionVerdicts)
 		if firstFailure(t.policy.request.masking, t.sectionVerdicts) != nil {
 			toMask = append(toMask, i)
 		}
@@ -119,8 +163,5 @@ func (t *Transaction) checkSections(sections []wire.Section) (edits []edit, refu
 			d.blameSection(stopped.Check, i, t.sectionVerdicts)
 		}
 	}
-	if refusal == nil && toMask != nil {
-		return t.mask(sections, toMask, edits)
-	}
-	return edits, refusal
+	return edits, toMask, refusal
 }

@@ -21,6 +21,11 @@ func (d *Decision) beginRequestVerdicts(checks *checkGroup) {
 func (d *Decision) scoreSection(checks *checkGroup, index int, reuse []engine.Verdict) []engine.Verdict {
 	verdicts := checks.unscored(reuse)
 	checks.Score(asCase(d.sections[index].message), nil, verdicts)
+	d.foldSection(checks, index, verdicts)
+	return verdicts
+}
+
+func (d *Decision) foldSection(checks *checkGroup, index int, verdicts []engine.Verdict) {
 	for _, i := range checks.places {
 		v := verdicts[i]
 		v.Spans = nil // the next section reuses them
@@ -29,7 +34,6 @@ func (d *Decision) scoreSection(checks *checkGroup, index int, reuse []engine.Ve
 			d.setFinding(i, d.findingIn(index), &v)
 		}
 	}
-	return verdicts
 }
 
 // blameSection points a check's finding at the section that stopped the call, rather than the first that failed.

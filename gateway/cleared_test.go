@@ -1,0 +1,136 @@
+package gateway
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/assay/assay/bench/provider"
+)
+
+// filler makes a request long enough to be looked up.
+var filler = strings.Repeat("So the river runs. ", 60)
+
+func (r *rig) recalled(result string) int {
+	r.Helper()
+	_, rest, _ := strings.Cut(r.call("GET "+r.admin+"/metrics", "").body, `assay_messages_recalled_total{result="`+result+`"} `)
+	figure, _, _ := strings.Cut(rest, "\n")
+	count, err := strconv.Atoi(figure)
+	if err != nil {
+		r.Fatal(err)
+	}
+	return count
+}
+
+// randomHistory draws on few texts, so that the same bytes come again in other roles, blocks and APIs.
+func randomHistory(random *rand.Rand) (path, body string) {
+	clean := []string{`hello`, `a BAN`, `JO here`, `two\nlines`, `BAN\\\\JO`, `call 415 555`, ` 2671 now`, `4155552671`, `one two three four five six`}
+	dirty := []string{`a BANJO`, `BAN\u004aO`, `BAN\\u004aO`, `ann@example.org`, `phone: 4155552671`, `a PIANO`}
+	said := func() string {
+		if random.IntN(8) == 0 {
+			return dirty[random.IntN(len(dirty))]
+		}
+		return clean[random.IntN(len(clean))]
+	}
+	var messages []string
+	for range 1 + random.IntN(4) {
+		role := []string{"user", "user", "assistant", "tool", "system"}[random.IntN(5)]
+		shape := []string{
+			`"content":"%[1]s"`, `"content":"%[1]s"`, `"content":"%s%s"`, `"content":"%s","name":"%s"`,
+			`"content":[{"type":"text","text":"%s"},{"type":"text","text":"%s"}]`,
+			`"content":[{"type":"tool_result","content":"%s"},{"type":"tool_use","input":{"a":"%s"}}]`,
+		}[random.IntN(6)]
+		messages = append(messages, `{"role":"`+role+`",`+fmt.Sprintf(shape, said(), said())+"}")
+	}
+	path = []string{provider.Chat, provider.Anthropic}[random.IntN(2)]
+	const request = `{"system":"%s","messages":[%s],"user":"%s","tools":[{"description":"%s"}],"model":"%s"}`
+	return path, fmt.Sprintf(request, filler, strings.Join(messages, ","), said(), said(), []string{"small", "large"}[random.IntN(2)])
+}
+
+var variesByRun = regexp.MustCompile(`"(id|time|suite)":"[^"]*"|"\w+_ms":[\d.]+`)
+
+func TestRememberingChangesNothing(t *testing.T) {
+	const enforcing = `
+  - {type: not_contains, name: banjo, values: [BANJO], stage: both}
+  - {type: not_contains, name: piano, values: [PIANO], stage: request, roles: [system, assistant], when: {field: model, in: [small]}}
+  - {type: no_personal_data, stage: both, action: redact}`
+	const observing = `
+  - {type: not_contains, name: watches, values: [hello], stage: request, action: observe, roles: [assistant]}
+  - {type: word_count, max_words: 5, stage: request, action: observe}`
+	for name, suite := range map[string]string{
+		"enforcing":      "checks:" + enforcing,
+		"masking":        "checks:" + strings.Replace(enforcing, "redact", "mask", 1),
+		"with no search": "checks:" + enforcing + "\n  - {type: word_count, max_words: 5, stage: request}",
+		"recorded":       "  record: record.jsonl\nchecks:" + enforcing + observing,
+	} {
+		t.Run(name, func(t *testing.T) {
+			with, without := newRig(t, suite), newRig(t, suite)
+			forgetful := *without.gateway.proxy.Suite()
+			forgetful.Cleared = nil
+			without.gateway.proxy.SetSuite(&forgetful)
+			random := rand.New(rand.NewPCG(1, 2))
+			for range 400 {
+				path, body := randomHistory(random)
+				var traces []string
+				for _, r := range []*rig{with, without} {
+					before := len(r.upstream.Calls())
+					got := r.answer(provider.Says("Done.", "")).call(path, body)
+					trace := fmt.Sprint(got.status, got.body, got.header.Get("X-Assay-Withheld"))
+					for _, sent := range r.upstream.Calls()[before:] {
+						trace += sent.Body
+					}
+					traces = append(traces, trace)
+				}
+				if traces[0] != traces[1] {
+					t.Fatalf("on %s\nwith:    %s\nwithout: %s", body, traces[0], traces[1])
+				}
+			}
+			if with.recalled("hit") < 400 || without.recalled("hit") > 0 {
+				t.Errorf("%d hits with a table, and %d without", with.recalled("hit"), without.recalled("hit"))
+			}
+			with.stop()
+			without.stop()
+			for _, file := range []string{"log.jsonl", "record.jsonl"} {
+				if a, b := with.linesOf(file), without.linesOf(file); !slices.Equal(a, b) || file == "log.jsonl" && len(a) < 400 {
+					t.Errorf("%s differs, or is short: %d lines with a table, and %d without", file, len(a), len(b))
+				}
+			}
+		})
+	}
+}
+
+// linesOf returns an output's lines in an order of their own, without ids and times.
+func (r *rig) linesOf(file string) []string {
+	content, _ := os.ReadFile(filepath.Join(r.dir, file)) // there may be no record
+	return slices.Sorted(strings.Lines(variesByRun.ReplaceAllString(string(content), "")))
+}
+
+func TestWhatIsClearedIsOneTenantsUnderOneSuite(t *testing.T) {
+	const suite = "checks: [{type: not_contains, values: [%s], stage: request}]"
+	r := newRig(t, fmt.Sprintf(suite, "BANJO")).answer(provider.Says("Done.", ""))
+	body := `{"messages":[{"role":"user","content":"` + filler + `"}]}`
+	for _, call := range []struct {
+		query, header, value string
+		hits                 int
+	}{
+		{"", "Authorization", "Bearer ann", 0}, {"", "Authorization", "Bearer ann", 1}, {"", "Authorization", "Bearer bob", 0},
+		{"", "X-Api-Key", "Bearer ann", 0}, {"", "X-Api-Key", "bob", 0}, {"?key=ann", "Accept", "*/*", 0}, {"?key=bob", "Accept", "*/*", 0},
+	} {
+		before := r.recalled("hit")
+		r.call(provider.Chat+call.query, body, call.header, call.value)
+		if hits := r.recalled("hit") - before; hits != call.hits {
+			t.Errorf("%v had %d hits", call, hits)
+		}
+	}
+	r.writeSuite(fmt.Sprintf(suite, "river"))
+	if err := r.gateway.Reload(); err != nil {
+		t.Fatal(err)
+	}
+	r.stopped(r.call(provider.Chat, body, "Authorization", "Bearer ann"), "assay_blocked")
+}
