@@ -44,7 +44,7 @@ func (d detection) compile(b *builder, shapes []sensitive.Shape) grader {
 		kinds = append(kinds, shape.Kind)
 		patterns = append(patterns, p)
 	}
-	b.target.Patterns = patterns
+	b.target.Patterns, b.target.Union = patterns, search.Union(patterns, form)
 	return detectorGrader(kinds, patterns)
 }
 

@@ -63,11 +63,11 @@ type Pattern struct {
 	groups  int
 
 	// relaxed accepts all that exact does, and no more if the pattern is regular.
-	relaxed   func() (*program, *alphabet)
-	streaming func() (*program, *openings)
-	skipper   func() *skipper
-	dfas      sync.Pool
-	read      atomic.Int64 // counts up to warmBytes
+	relaxed  func() (*program, *alphabet)
+	machines machines
+	skipper  func() *skipper
+	dfas     sync.Pool
+	read     atomic.Int64 // counts up to warmBytes
 }
 
 var backtrackers = sync.Pool{New: func() any { return new(backtracker) }}
@@ -94,10 +94,7 @@ func newPattern(root *node, groups int) (*Pattern, error) {
 			relaxed := compile(root, forDFA)
 			return relaxed, newAlphabet(relaxed)
 		}),
-		streaming: sync.OnceValues(func() (*program, *openings) {
-			streaming := compile(root, forStream)
-			return streaming, newOpenings(streaming)
-		}),
+		machines: newMachines(root),
 	}
 	if vector.Enabled() && !p.exact.anchored {
 		p.skipper = sync.OnceValue(func() *skipper { return newSkipper(root) })

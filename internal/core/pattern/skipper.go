@@ -170,3 +170,29 @@ func (f *windowFinder) followOthers(in *instruction, w vector.Window, filled int
 		f.follow(in.next, spelt, filled+len(encoded))
 	}
 }
+
+// nextCharacters returns the instructions that could take the next character, whatever
+// is asserted on the way, and whether a match could end first.
+func (p *program) nextCharacters(from int32) (takers []*instruction, accepts bool) {
+	visited := map[int32]bool{}
+	for todo := []int32{from}; len(todo) > 0; {
+		pc := todo[len(todo)-1]
+		todo = todo[:len(todo)-1]
+		if visited[pc] {
+			continue
+		}
+		visited[pc] = true
+		switch in := &p.code[pc]; in.op {
+		case iChar:
+			takers = append(takers, in)
+		case iSplit:
+			todo = append(todo, in.alt, in.next)
+		case iAssert:
+			todo = append(todo, in.next)
+		case iAccept:
+			accepts = true
+		default: // iDrop
+		}
+	}
+	return takers, accepts
+}

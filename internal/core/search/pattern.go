@@ -36,13 +36,7 @@ func NewSketch(source string) *Sketch { return &Sketch{pattern.Fixed(source)} }
 
 // Index adds to a suite's keys, so that most texts need no search for the pattern. Streams need it too.
 func (p *Pattern) Index(keys *Keys) {
-	p.asciiFutures = sync.OnceValue(func() [][]rune {
-		var futures [][]rune
-		for r := range rune(utf8.RuneSelf) {
-			futures = append(futures, reading.Futures(r))
-		}
-		return p.Compiled.Distinct(futures)
-	})
+	p.prepareFutures()
 	var required []string
 	for _, literal := range p.Compiled.Required() {
 		required = append(required, reading.Key(literal))
@@ -50,6 +44,16 @@ func (p *Pattern) Index(keys *Keys) {
 	if !slices.Contains(required, "") {
 		p.required = keys.add(required)
 	}
+}
+
+func (p *Pattern) prepareFutures() {
+	p.asciiFutures = sync.OnceValue(func() [][]rune {
+		var futures [][]rune
+		for r := range rune(utf8.RuneSelf) {
+			futures = append(futures, reading.Futures(r))
+		}
+		return p.Compiled.Distinct(futures)
+	})
 }
 
 // MayMatch reports false where a text lacks all that a match would need.

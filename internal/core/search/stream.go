@@ -15,6 +15,8 @@ import (
 type Target struct {
 	Values   *Values
 	Patterns []*Pattern
+	// Union, if set, lets a stream follow all of the patterns at the cost of one.
+	Union *Pattern
 }
 
 // MayBeEmpty reports whether a match can have no text.
@@ -56,16 +58,8 @@ type valueSeeker struct {
 // formSeekers follow the patterns that search one form of the text. Their offsets are that form's.
 type formSeekers struct {
 	respelt *reading.Text // nil for the text as written
-	seekers []patternSeeker
+	groups  []seekerGroup
 	read    int
-}
-
-type patternSeeker struct {
-	*Pattern
-	target int
-	stream *pattern.Stream
-	// Matches are confirmed from next on, once one may have ended there or later.
-	next, lastEnd int
 }
 
 // NewStream begins a text. With anyEscapes, escapes are decoded even where it is not JSON.
@@ -76,9 +70,9 @@ func NewStream(targets []Target, anyEscapes bool) *Stream {
 			found := func(_ int, at text.Range) { s.hits = append(s.hits, Hit{i, at}) }
 			s.values = append(s.values, valueSeeker{target.Values.stream(), found})
 		}
-		for _, p := range target.Patterns {
-			for _, form := range p.forms() {
-				s.forms[form].add(form, patternSeeker{Pattern: p, target: i, stream: p.Compiled.Stream(false), lastEnd: -1})
+		for _, group := range target.groups(i) {
+			for _, form := range group.union.forms() {
+				s.forms[form].add(form, group)
 			}
 		}
 	}
@@ -89,12 +83,13 @@ func (p *Pattern) forms() []reading.Form {
 	return slices.Compact([]reading.Form{reading.Written, p.Form})
 }
 
-func (f *formSeekers) add(form reading.Form, seeker patternSeeker) {
+func (f *formSeekers) add(form reading.Form, group seekerGroup) {
 	if form != reading.Written && f.respelt == nil {
 		f.respelt = &reading.Text{}
 		f.respelt.Reset(form)
 	}
-	f.seekers = append(f.seekers, seeker)
+	group.stream = group.union.Compiled.Stream(false)
+	f.groups = append(f.groups, group)
 }
 
 // Read takes all of the text so far. No match can begin before safe, other than the
@@ -115,7 +110,7 @@ func (s *Stream) Read(whole string) (safe int, hits []Hit, failure *Failure) {
 		safe = min(safe, s.values[i].undecided())
 	}
 	for i := range s.forms {
-		if s.forms[i].seekers == nil {
+		if s.forms[i].groups == nil {
 			continue
 		}
 		formSafe, formFailure := s.readForm(&s.forms[i], whole)
@@ -137,13 +132,16 @@ func (s *Stream) readForm(f *formSeekers, whole string) (safe int, failure *Fail
 		next.Start = len(settled)
 	}
 	earliest := math.MaxInt
-	for i := range f.seekers {
-		k := &f.seekers[i]
-		k.lastEnd = max(k.lastEnd, k.stream.Read(settled, f.read))
-		from := k.undecided(k.stream, next)
-		earliest = min(earliest, from)
-		if unfinished := s.confirm(k, f, searched, min(from, len(settled))); unfinished != nil {
-			failure = cmp.Or(failure, unfinished)
+	for i := range f.groups {
+		g := &f.groups[i]
+		mayHaveEnded := g.stream.Read(settled, f.read) >= 0
+		earliest = min(earliest, g.union.undecided(g.stream, next))
+		if !mayHaveEnded && !g.unconfirmed {
+			continue
+		}
+		found := func(at text.Range) { s.hits = append(s.hits, Hit{g.target, f.written(at)}) }
+		if err := g.confirm(&stretch{settled, searched, f.read, next}, found); err != nil {
+			failure = cmp.Or(failure, &Failure{g.target, err})
 		}
 	}
 	f.read = len(settled)
@@ -183,23 +181,4 @@ func (f *formSeekers) written(r text.Range) text.Range {
 		return r
 	}
 	return f.respelt.Written(r)
-}
-
-// confirm runs the exact matcher over the starts that later text cannot affect.
-func (s *Stream) confirm(k *patternSeeker, f *formSeekers, searched string, until int) *Failure {
-	if k.lastEnd < k.next || until <= k.next {
-		k.next = max(k.next, until)
-		return nil
-	}
-	var err error
-	k.next, err = k.Compiled.EachSettled(searched, k.next, until, func(m pattern.Match) bool {
-		if counted, ok := k.counted(searched, m); ok {
-			s.hits = append(s.hits, Hit{k.target, f.written(counted)})
-		}
-		return true
-	})
-	if err != nil {
-		return &Failure{k.target, err}
-	}
-	return nil
 }
