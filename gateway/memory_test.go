@@ -3,11 +3,14 @@ package gateway
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/assay/assay/bench/provider"
 )
@@ -96,6 +99,28 @@ func TestAHeldStreamPastTheBudgetEndsWithAnError(t *testing.T) {
 		}
 	}
 	r.awaitMemory("all of it to be given back", func(used int) bool { return used == 0 })
+}
+
+func TestHeldStreamsThatDoNotFitTogetherTakeTurns(t *testing.T) {
+	t.Parallel()
+	const streams = 14
+	events := provider.Reply{Text: slices.Repeat([]string{strings.Repeat("a", 16<<10)}, 96)}.Events(provider.Chat)
+	stream := strings.Join(events, "")
+	var calls sync.WaitGroup
+	r := newRig(t, "  max_memory_mb: 32\n  max_body_mb: 4\nchecks: [{type: contains, values: [a]}]")
+	r.answer(func(w http.ResponseWriter, call provider.Call) {
+		provider.Streams(events[:len(events)-1]...)(w, call)
+		time.Sleep(100 * time.Millisecond) // in which the others would grow too
+		_, _ = io.WriteString(w, events[len(events)-1])
+	})
+	for range streams {
+		calls.Go(func() {
+			if got := r.call(provider.Chat, "{}"); !strings.HasSuffix(got.body, stream) {
+				t.Errorf("got %.300v", got)
+			}
+		})
+	}
+	calls.Wait()
 }
 
 func TestAClientThatDoesNotReadGivesWay(t *testing.T) {

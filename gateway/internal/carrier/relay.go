@@ -16,6 +16,8 @@ const (
 	keepAliveAfter = 5 * time.Second
 	// Most streams trickle, so reads start small and double only when one is filled.
 	firstReadBytes = 1 << 10
+	// costOfHeldByte is the most that a held stream takes: its buffer while that is moved, and its text.
+	costOfHeldByte = 9
 )
 
 // A relay carries a streamed reply from the upstream, through its transaction, to the client.
@@ -25,6 +27,8 @@ type relay struct {
 	decoder *decoder            // nil where the upstream's body is not encoded
 	client  io.Writer           // nil until the handler has returned
 	quiet   time.Duration
+	// floodBytes is how much of what is held came in large reads. A model's own pace gives few.
+	floodBytes int
 }
 
 func (c *call) takeStream(stream *transaction.Stream, response *fasthttp.Response) (*replyBody, *transaction.Refusal) {
@@ -105,6 +109,7 @@ func (r *relay) run() (*transaction.Refusal, error) {
 		if n == len(room) {
 			size = min(2*size, upstreamBufferBytes)
 		}
+		r.queueIfFlooding(n)
 		released, refusal := r.stream.Feed(room[:n])
 		if err := r.send(released); err != nil || refusal != nil {
 			return refusal, err
@@ -120,6 +125,15 @@ func (r *relay) run() (*transaction.Refusal, error) {
 	}
 	released, refusal := r.stream.End(cause)
 	return refusal, r.send(released)
+}
+
+// queueIfFlooding has a held stream take turns at memory with others, if it comes faster than it is read.
+func (r *relay) queueIfFlooding(lastRead int) {
+	if lastRead < upstreamBufferBytes {
+		return
+	}
+	r.floodBytes = min(r.floodBytes+lastRead, r.stream.HeldBytes())
+	r.call.account.GrowInTurn(r.floodBytes, costOfHeldByte*r.call.suite.Policy.MaxBodyBytes)
 }
 
 func (r *relay) send(bytes []byte) error {

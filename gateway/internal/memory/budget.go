@@ -36,8 +36,8 @@ type Budget struct {
 	accounts []*Account
 	// growing are the accounts that have a turn.
 	growing []*Account
-	// turnsEnded leaves out calls that were made to end, since those show no queue to be moving.
-	turnsEnded int
+	// progress counts turns that were ended or renewed. It leaves out calls that were made to end, since those show no queue to be moving.
+	progress int
 	// used is all that accounts hold and that is lent. Of that, ending is held by accounts that must end.
 	used, ending, lent int
 	// garbage is what large accounts have given back since the last collection that was asked for.

@@ -84,6 +84,57 @@ func TestACallGoesAheadOfOneThatStallsInItsTurn(t *testing.T) {
 	})
 }
 
+func TestFloodsTakeTurnsOnlyOnceMemoryIsInDemand(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := NewBudget(limit)
+		waitOf := func(a *Account, size int) time.Duration {
+			start := time.Now()
+			a.GrowInTurn(size, limit)
+			return time.Since(start)
+		}
+		first, _ := holding(t, b, megabyte)
+		second, _ := holding(t, b, megabyte)
+		if waited := waitOf(first, megabyte) + waitOf(second, megabyte); waited != 0 {
+			t.Errorf("with memory to spare, they waited %v", waited)
+		}
+
+		holding(t, b, limit/4)
+		const floodLength = 4 * turnLength
+		first.GrowInTurn(megabyte, limit)
+		go func() {
+			for range floodLength / time.Second {
+				time.Sleep(time.Second)
+				first.GrowInTurn(megabyte, limit)
+			}
+			first.Close()
+		}()
+		if waited := waitOf(second, openingBytes); waited != 0 {
+			t.Errorf("a short one waited %v", waited)
+		}
+		if waited := waitOf(second, megabyte); waited != floodLength {
+			t.Errorf("a long one waited %v", waited)
+		}
+	})
+}
+
+func TestACallThatMustEndLeavesTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := NewBudget(limit)
+		growing, _ := holding(t, b, megabyte)
+		growing.AwaitTurn(limit)
+		queued, _ := holding(t, b, 20*megabyte)
+		go func() {
+			queued.AwaitTurn(limit)
+			queued.Close()
+		}()
+		synctest.Wait()
+		start := time.Now()
+		if err := growing.Resize(15 * megabyte); err != nil || time.Since(start) != 0 {
+			t.Errorf("got %v after %v", err, time.Since(start))
+		}
+	})
+}
+
 func TestTheLargestCallEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := NewBudget(limit)

@@ -30,10 +30,26 @@ func (a *Account) AwaitTurn(expected int) {
 	defer b.mu.Unlock()
 	b.queueUntil(turnLength, func() bool {
 		growth, current := b.expectedGrowth()
-		return current == 0 || b.used+growth+expected <= b.ceiling(expected)
+		return current == 0 || a.MustEnd() || b.used+growth+expected <= b.ceiling(expected)
 	})
 	a.turn = &turn{expected: expected, until: time.Now().Add(turnLength)}
 	b.growing = append(b.growing, a)
+}
+
+// GrowInTurn is for a body that has come to the size, and grows as fast as it can be read. It may come to cost as much
+// as most. Nobody knows that it will, so it awaits a turn only once memory is in demand. Each call renews the turn.
+func (a *Account) GrowInTurn(size, most int) {
+	b := a.budget
+	if size > b.limit/1024 && b.Used() > b.limit/4 {
+		a.AwaitTurn(most)
+	}
+	if a.turn == nil {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	a.turn.until = time.Now().Add(turnLength)
+	b.progress++
 }
 
 // EndTurn says that the call no longer expects to grow.
@@ -47,7 +63,7 @@ func (a *Account) EndTurn() {
 	a.turn = nil
 	b.growing = slices.DeleteFunc(b.growing, func(other *Account) bool { return other == a })
 	if !a.MustEnd() {
-		b.turnsEnded++
+		b.progress++
 	}
 	b.announce()
 }
@@ -64,16 +80,16 @@ func (b *Budget) expectedGrowth() (growth, turns int) {
 	return growth, turns
 }
 
-// queueUntil waits for room, and renews its patience while turns keep ending. It reports false if it gave up.
+// queueUntil waits for room, and renews its patience while the queue makes progress. It reports false if it gave up.
 func (b *Budget) queueUntil(patience time.Duration, hasRoom func() bool) bool {
 	for waited := patience; !hasRoom(); waited += patience {
-		ended, giveUp := b.turnsEnded, time.After(patience)
+		before, giveUp := b.progress, time.After(patience)
 		for b.wait(giveUp) {
 			if hasRoom() {
 				return true
 			}
 		}
-		if b.turnsEnded == ended || waited >= queuePatience {
+		if b.progress == before || waited >= queuePatience {
 			return false
 		}
 	}
