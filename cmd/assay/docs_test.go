@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,8 +17,10 @@ import (
 )
 
 func manualPages(t *testing.T) []string {
-	pages, _ := fs.Glob(os.DirFS(testenv.Root(t)), "docs/*.md")
-	return append(pages, "README.md")
+	root := os.DirFS(testenv.Root(t))
+	pages, _ := fs.Glob(root, "docs/*.md")
+	guides, _ := fs.Glob(root, "docs/guides/*.md")
+	return slices.Concat(pages, guides, []string{"README.md"})
 }
 
 func wholeManual(t *testing.T) (manual string) {
@@ -43,6 +46,25 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 			} else if link[2] != "" && !strings.Contains(strings.ToLower(readFile(t, target)), "# "+strings.ReplaceAll(link[2], "-", " ")+"\n") {
 				t.Errorf("%s: no heading for %s", page, link[0])
 			}
+		}
+	}
+}
+
+func TestTheReadmeLeadsToEveryPage(t *testing.T) {
+	readme := readFile(t, testenv.Root(t), "README.md")
+	for _, page := range manualPages(t) {
+		if page != "README.md" && !strings.Contains(readme, "]("+page+")") {
+			t.Errorf("README.md has no link to %s", page)
+		}
+	}
+}
+
+// A suite in the manual that opens with a comment naming an example is a quotation from that file.
+func TestTheManualQuotesExamplesAsTheyAre(t *testing.T) {
+	for _, suite := range suitesInTheManual(t) {
+		heading, quoted, _ := strings.Cut(suite, "\n")
+		if name, found := strings.CutPrefix(heading, "# examples/"); found {
+			holds(t, readFile(t, testenv.Root(t), "examples", name), quoted)
 		}
 	}
 }

@@ -48,8 +48,7 @@ func follow(t *testing.T, page string, after func(commands, output string)) {
 	})
 	lines := bufio.NewScanner(out)
 	for _, block := range step.FindAllStringSubmatch(readFile(t, testenv.Root(t), page), -1) {
-		// This test is itself run by make test.
-		commands := regexp.MustCompile(`(?m)^make test.*\n`).ReplaceAllString(block[1], "")
+		commands := block[1]
 		_, _ = io.WriteString(in, fmt.Sprintf("{\n%s} </dev/null\necho; echo END-OF-STEP\n", commands)) // if the shell has gone, no output comes
 		output := ""
 		for lines.Scan() && lines.Text() != "END-OF-STEP" {
@@ -96,6 +95,7 @@ func TestTheManualsOtherCommands(t *testing.T) {
 	testenv.Program(t, "curl")
 	// The copy's packages are then those that have been compiled already.
 	t.Setenv("GOFLAGS", "-trimpath")
+	t.Setenv("GOBIN", t.TempDir()) // the README's `go install` must not replace the developer's own assay
 	for _, page := range manualPages(t) {
 		if page != "docs/tutorial.md" && step.MatchString(readFile(t, testenv.Root(t), page)) {
 			t.Run(page, func(t *testing.T) { follow(t, page, func(string, string) {}) })
