@@ -3,7 +3,6 @@ package engine
 import (
 	"encoding/json"
 	"errors"
-	"iter"
 	"slices"
 	"strconv"
 
@@ -28,8 +27,8 @@ func (r *Result) Parse(line string) error {
 	if _, fault := jsonscan.Check(line); fault != "" {
 		return errors.New(string(fault))
 	}
-	var p resultParser
-	p.result(r, line)
+	p := resultParser{line: line}
+	p.result(r, jsonscan.SkipSpace(line, 0))
 	switch {
 	case p.malformed || r.ID == "":
 		r.Status = Error
@@ -42,18 +41,30 @@ func (r *Result) Parse(line string) error {
 }
 
 // A resultParser reads valid JSON to its end, and notes what is wrong on the way.
+// A method that takes the offset of a value returns that of its end, so nested values are read once.
 type resultParser struct {
+	line      string
 	malformed bool
 	unfounded bool
 	inAttempt bool
 }
 
-func (p *resultParser) result(r *Result, object string) {
+func (p *resultParser) result(r *Result, start int) (end int) {
 	var passed string
 	var undecided scorers.Status
 	var hasOthers bool
-	for key, raw := range p.items(object, '{') {
-		switch key {
+	c := p.enter(start, '{')
+	for c.Next() {
+		if c.Key == "checks" {
+			c.Offset = p.verdicts(r, c.Offset)
+			continue
+		}
+		if c.Key == "attempts" {
+			c.Offset = p.attempts(r, c.Offset)
+			continue
+		}
+		raw := c.Raw()
+		switch c.Key {
 		case "id":
 			r.ID = jsonscan.Text(raw)
 		case "group":
@@ -78,10 +89,6 @@ func (p *resultParser) result(r *Result, object string) {
 			r.Error = jsonscan.Text(raw)
 		case "output":
 			r.Reply = &scorers.Reply{Output: p.text(raw)}
-		case "checks":
-			p.verdicts(r, raw)
-		case "attempts":
-			p.attempts(r, raw)
 		case "partial":
 			r.Partial = raw != "false"
 		case "row":
@@ -96,13 +103,14 @@ func (p *resultParser) result(r *Result, object string) {
 		r.Error = "" // it follows from them
 	}
 	if hasOthers && r.Reply != nil {
-		p.decode(object, r.Reply)
+		p.decode(p.line[start:c.Offset], r.Reply)
 	}
 	var known bool
 	r.Status, known = statusOf(passed, undecided)
 	if !known || !r.isFounded() {
 		p.unfounded = true
 	}
+	return c.Offset
 }
 
 // isFounded keeps another tool's lines, and edited ones, from passing.
@@ -143,32 +151,41 @@ func (p *resultParser) measured(raw string) scorers.Status {
 	return Measured
 }
 
-func (p *resultParser) attempts(r *Result, list string) {
+func (p *resultParser) attempts(r *Result, start int) (end int) {
 	if p.inAttempt {
-		p.malformed = true
-		return
+		return p.refuse(start)
 	}
 	p.inAttempt = true
-	for _, object := range p.items(list, '[') {
+	c := p.enter(start, '[')
+	for c.Next() {
 		var attempt Result
-		p.result(&attempt, object)
+		c.Offset = p.result(&attempt, c.Offset)
 		r.Attempts = append(r.Attempts, attempt)
 	}
 	p.inAttempt = false
+	return c.Offset
 }
 
-func (p *resultParser) verdicts(r *Result, object string) {
-	for check, members := range p.items(object, '{') {
-		r.Verdicts = append(r.Verdicts, Verdict{Check: check})
-		p.verdict(&r.Verdicts[len(r.Verdicts)-1], members)
+func (p *resultParser) verdicts(r *Result, start int) (end int) {
+	c := p.enter(start, '{')
+	for c.Next() {
+		r.Verdicts = append(r.Verdicts, Verdict{Check: c.Key})
+		c.Offset = p.verdict(&r.Verdicts[len(r.Verdicts)-1], c.Offset)
 	}
+	return c.Offset
 }
 
-func (p *resultParser) verdict(v *Verdict, object string) {
+func (p *resultParser) verdict(v *Verdict, start int) (end int) {
 	var passed string
 	var undecided scorers.Status
-	for key, raw := range p.items(object, '{') {
-		switch key {
+	c := p.enter(start, '{')
+	for c.Next() {
+		if c.Key == "spans" {
+			v.Spans, c.Offset = p.spans(c.Offset)
+			continue
+		}
+		raw := c.Raw()
+		switch c.Key {
 		case "passed":
 			passed = raw
 		case "rationale":
@@ -187,10 +204,8 @@ func (p *resultParser) verdict(v *Verdict, object string) {
 			v.Excluded = raw == "true"
 		case "findings":
 			p.decode(raw, &v.Findings)
-		case "spans":
-			v.Spans = p.spans(raw)
 		default:
-			p.scoreMember(v, key, raw)
+			p.scoreMember(v, c.Key, raw)
 		}
 	}
 	var known bool
@@ -199,13 +214,17 @@ func (p *resultParser) verdict(v *Verdict, object string) {
 	if !known || v.Excluded && v.Status != Skipped || isUngraded && v.Score != nil {
 		p.malformed = true
 	}
+	return c.Offset
 }
 
-func (p *resultParser) spans(list string) (spans []scorers.Span) {
-	for _, object := range p.items(list, '[') {
+func (p *resultParser) spans(start int) (spans []scorers.Span, end int) {
+	list := p.enter(start, '[')
+	for list.Next() {
 		var span scorers.Span
-		for key, raw := range p.items(object, '{') {
-			switch key {
+		c := p.enter(list.Offset, '{')
+		for c.Next() {
+			raw := c.Raw()
+			switch c.Key {
 			case "start":
 				span.Start = p.number(raw)
 			case "end":
@@ -214,18 +233,25 @@ func (p *resultParser) spans(list string) (spans []scorers.Span) {
 				span.Part = p.text(raw)
 			}
 		}
+		list.Offset = c.Offset
 		spans = append(spans, span)
 	}
-	return spans
+	return spans, list.Offset
 }
 
-// items yields nothing unless the value has the given opening bracket.
-func (p *resultParser) items(raw string, bracket byte) iter.Seq2[string, string] {
-	if jsonscan.First(raw) != bracket {
-		p.malformed = true
-		raw = "[]"
+// enter returns a cursor on a value. Unless that has the given opening bracket, the cursor is at its end.
+func (p *resultParser) enter(start int, bracket byte) jsonscan.Cursor {
+	if p.line[start] != bracket {
+		return jsonscan.Cursor{Offset: p.refuse(start), Fault: "another kind of value"}
 	}
-	return jsonscan.Items(raw)
+	return jsonscan.Enter(p.line, start)
+}
+
+// refuse passes a value that does not belong where it is.
+func (p *resultParser) refuse(start int) (end int) {
+	p.malformed = true
+	end, _ = jsonscan.Value(p.line, start)
+	return end
 }
 
 func (p *resultParser) text(raw string) string {

@@ -79,7 +79,11 @@ func (p *resultParser) scoreMember(v *Verdict, key, raw string) {
 
 func (p *resultParser) counts(list string, length int) []int64 {
 	counts := make([]int64, 0, length)
-	for _, raw := range p.items(list, '[') {
+	if list[0] != '[' {
+		p.malformed = true
+		return nil
+	}
+	for _, raw := range jsonscan.Items(list) {
 		count := p.number(raw)
 		if count > overlap.MaxTokens {
 			p.malformed = true
