@@ -185,17 +185,9 @@ func (d *Decoder) decode(row Row, c *scorers.Case) error {
 	if needs.Joined && c.ID == "" {
 		err = errNoID
 	}
-	if err == nil && d.mapping.readsFacts {
-		d.readFacts(c)
-	}
-	if err == nil && needs.Input {
-		err = d.readInput(c, fields[fieldInput], fields[fieldInputs])
-		if d.mapping.isWhole {
-			err = nil // it is shown as it was written
-		}
-	}
-	if err == nil {
-		err = d.readExpectations(c, fields[fieldExpectations])
+	// A case that is shown has all that can be read of it, whatever kept it from being graded.
+	if err == nil || d.mapping.isWhole {
+		err = cmp.Or(err, d.readAroundReply(c, &fields))
 	}
 	if needs.Then != nil && !errors.Is(err, errNoID) {
 		err = cmp.Or(err, needs.Then(c))
@@ -206,6 +198,21 @@ func (d *Decoder) decode(row Row, c *scorers.Case) error {
 		d.graded.Store(true)
 	}
 	return err
+}
+
+// readAroundReply reads the facts, the input and the expectations.
+func (d *Decoder) readAroundReply(c *scorers.Case, fields *[fieldCount]value) error {
+	if d.mapping.readsFacts {
+		d.readFacts(c)
+	}
+	if d.mapping.needs.Input {
+		err := d.readInput(c, fields[fieldInput], fields[fieldInputs])
+		// A case that is shown then has its input as it was written.
+		if err != nil && !d.mapping.isWhole {
+			return err
+		}
+	}
+	return d.readExpectations(c, fields[fieldExpectations])
 }
 
 // see notes that some row has a field. Reading first keeps the cores from contending.

@@ -42,6 +42,9 @@ func (d *Decoder) readReply(c *scorers.Case, fields *[fieldCount]value) error {
 	}
 	reply := &d.reply
 	err := d.gatherReply(c, fields, reply)
+	if d.mapping.isWhole && !needs.NoReply {
+		replies.Set(c, reply.Reply) // it is shown even if it cannot be graded
+	}
 	switch {
 	case needs.NoReply && !needs.IgnoreReply && reply.found:
 		return ErrStoredReply

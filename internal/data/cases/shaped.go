@@ -34,6 +34,10 @@ func (d *Decoder) readShapedOutput(output value, reply *rowReply) error {
 		return nil
 	}
 	answer := t.Answer(d.mapping.needs.AnyLastWord)
+	if answer < 0 && d.mapping.isWhole {
+		d.steps = t.Before(len(t.Messages))
+		reply.Output = ""
+	}
 	if answer < 0 {
 		return errUnanswered
 	}

@@ -45,6 +45,9 @@ const unread = "step"
 // arrange returns the input, and the reply if the case has one.
 func (l *layout) arrange(c *engine.Case, hasReply bool) (input []Message, reply *Reply) {
 	turns, inputTurns := l.conversation(c)
+	if !hasReply {
+		inputTurns = len(turns) // steps that led to no answer
+	}
 	l.messages = make([]Message, 0, len(turns)+1)
 	for _, t := range turns[:inputTurns] {
 		l.addTurn(t)

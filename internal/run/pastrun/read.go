@@ -193,7 +193,7 @@ func (h *heldRow) read(rows *rows, key uint64) bool {
 	}
 	h.file, h.at = in, at
 	h.decoded, err = h.decoders[in].Decode(h.row)
-	if c := h.decoded; at.flaws.Unreadable || err != nil && c.Input == "" && c.Output == "" && c.Messages == nil {
+	if c := h.decoded; at.flaws.Unreadable || err != nil && c.Input == "" && c.Output == "" && c.Messages == nil && c.StepsJSON == nil {
 		// Its result has the error, and this shows what that is about.
 		h.decoded = &engine.Case{Expectations: map[string]any{"the row, as written": h.row.Text()}}
 	}

@@ -3,6 +3,7 @@ package viewer_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/results/runfolder"
+	"github.com/assay/assay/internal/results/shown"
 	"github.com/assay/assay/internal/run/calibrate"
 	"github.com/assay/assay/internal/run/pastrun"
 	"github.com/assay/assay/internal/run/suiterun"
@@ -151,6 +154,36 @@ func TestBrokenRowsAreShownAsWritten(t *testing.T) {
 		saved := b.ok("POST", "RUN/save", "{}")
 		holds(t, saved, `"yes"`, `"no"`)
 		lacks(t, saved, "oops")
+	}
+}
+
+func TestATranscriptThatCannotBeGradedIsStillAConversation(t *testing.T) {
+	const unanswered = `[{"role":"user","content":"Go"},
+		{"role":"assistant","content":null,"tool_calls":[{"id":"1","type":"function","function":{"name":"find","arguments":"{}"}}]},
+		{"role":"tool","tool_call_id":"1","content":"found"}]`
+	const steps = `[["text:Go"],["call:{}"],["result:found"]]`
+	for row, want := range map[string]string{
+		`{"messages":` + unanswered + `}`:            steps,
+		`{"output":` + unanswered + `}`:              steps,
+		`{"input":"Go","output":` + unanswered + `}`: steps,
+		`{"input":` + unanswered + `,"output":null}`: steps,
+		`{"object":"chat.completion","choices":[{"message":{"role":"assistant","content":"yes"},"finish_reason":"novel"}]}`: `[["text:yes"]]`,
+	} {
+		p := newProject(t, saysYes+"data: cases.jsonl", "cases.jsonl", strings.ReplaceAll(row, "\n", ""))
+		p.run("results", suiterun.Config{})
+		var whole shown.Case
+		p.must(json.Unmarshal([]byte(p.view(pastrun.Options{}, "results").whole(0)), &whole))
+		messages := whole.Input
+		if whole.Reply != nil {
+			messages = append(messages, whole.Reply.Messages...)
+		}
+		got := make([][]string, len(messages))
+		for i, message := range messages {
+			for _, part := range message.Parts {
+				got[i] = append(got[i], string(part.Kind)+":"+part.Text)
+			}
+		}
+		equal(t, string(whole.Status)+jsonscan.Encode(got), "error"+want)
 	}
 }
 
