@@ -39,12 +39,15 @@ func (b bench) viewRows(tab context.Context, rows int, searches ...string) error
 	if err := b.makeCases(rows); err != nil {
 		return err
 	}
-	address, addressErr := freeAddress()
-	if _, err := b.grade(); errors.Join(err, addressErr) != nil {
-		return errors.Join(err, addressErr)
+	if _, err := b.grade(); err != nil {
+		return err
 	}
-	viewer := exec.Command(b.assay, "view", "results", "--listen", address)
+	viewer := exec.Command(b.assay, "view", "results", "--listen", "127.0.0.1:0")
 	viewer.Dir = b.scratch
+	said, err := viewer.StderrPipe()
+	if err != nil {
+		return err
+	}
 	start := time.Now()
 	if err := viewer.Start(); err != nil {
 		return err
@@ -52,11 +55,11 @@ func (b bench) viewRows(tab context.Context, rows int, searches ...string) error
 	defer func() { _, _ = viewer.Process.Signal(syscall.SIGTERM), viewer.Wait() }()
 	tab, cancel := context.WithTimeout(tab, 2*time.Minute)
 	defer cancel()
-	conn, err := dialWhenUp(address)
-	if err != nil {
-		return err
+	var address string
+	if _, err := fmt.Fscanf(said, "listening on %s\n", &address); err != nil {
+		return fmt.Errorf("assay view gave no address: %w", err)
 	}
-	if err := errors.Join(conn.Close(), chromedp.Do(tab, chromedp.Navigate("http://"+address))); err != nil {
+	if err := chromedp.Do(tab, chromedp.Navigate(address)); err != nil {
 		return err
 	}
 	if _, err := inPage(tab, `await until(() => document.querySelector('[data-id="case-0"]')?.textContent.includes("The correct answer"))`); err != nil {

@@ -50,7 +50,7 @@ func TestThePagesInFirefox(t *testing.T) {
 		page.Await(".headline", "999 of 1")
 	})
 	run("view", func(t *testing.T) {
-		page.Go(start(t, "view", filepath.Join(dir, "results"), "--listen", "127.0.0.1:0").url)
+		page.Go(startViewer(t, filepath.Join(dir, "results")))
 		page.Click(`[data-id="case-0"]`)
 		page.Press(browser.FirefoxEnd)
 		page.InSight(`[data-id="last"]`)

@@ -12,12 +12,13 @@ import (
 const drainTime = 30 * time.Second
 
 // serveHTTP serves until the context ends, and then lets the calls under way finish.
-func serveHTTP(ctx context.Context, address string, handler http.Handler) error {
+// It prints the address, with the path of the page to open.
+func serveHTTP(ctx context.Context, address, page string, handler http.Handler) error {
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	fmt.Fprintf(os.Stderr, "listening on http://%s\n", listener.Addr())
+	fmt.Fprintf(os.Stderr, "listening on http://%s%s\n", listener.Addr(), page)
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ReadTimeout: 10 * time.Minute, IdleTimeout: 2 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

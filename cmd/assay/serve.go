@@ -34,7 +34,7 @@ func serveCommand() *cobra.Command {
 			if keys, err := s.Keys(cmd.Context()); err == nil && len(keys) == 0 {
 				fmt.Fprintln(os.Stderr, "Every call needs a key, and there is none yet. Make one here with `assay keys create --scopes admin`.")
 			}
-			return serveHTTP(cmd.Context(), listen, server.New(s, api.Server, printError))
+			return serveHTTP(cmd.Context(), listen, "", server.New(s, api.Server, printError))
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8070", "serve on `ADDR`")

@@ -28,7 +28,7 @@ func viewCommand() *cobra.Command {
 				return err
 			}
 			defer v.Close()
-			return serveHTTP(cmd.Context(), listen, v)
+			return serveHTTP(cmd.Context(), listen, v.Path(), v)
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8091", "serve on `ADDR`, which must be a loopback address")

@@ -9,19 +9,25 @@ import (
 	"testing"
 )
 
+// startViewer returns the address of the viewer's page.
+func startViewer(t *testing.T, args ...string) string {
+	viewer := start(t, append([]string{"view", "--listen", "127.0.0.1:0"}, args...)...)
+	return regexp.MustCompile(`http://\S+`).FindString(viewer.said)
+}
+
 // viewedCases starts the viewer, and returns the first page of its first run.
 func viewedCases(t *testing.T, args ...string) string {
-	viewer := start(t, append([]string{"view", "--listen", "127.0.0.1:0"}, args...)...)
+	url := startViewer(t, args...)
 	get := func(path string) string {
-		response, err := http.Get(viewer.url + path)
+		response, err := http.Get(url + path)
 		if err != nil {
-			t.Fatal(err, viewer.said)
+			t.Fatal(err)
 		}
 		defer response.Body.Close()
 		content, _ := io.ReadAll(response.Body)
 		return string(content)
 	}
-	return get("/runs/" + regexp.MustCompile(`"id":"(\w+)","overview"`).FindStringSubmatch(get("/"))[1] + "/cases")
+	return get("runs/" + regexp.MustCompile(`"id":"(\w+)","overview"`).FindStringSubmatch(get(""))[1] + "/cases")
 }
 
 func TestView(t *testing.T) {

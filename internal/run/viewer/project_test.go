@@ -81,7 +81,7 @@ func open(t *testing.T, options pastrun.Options, folders ...string) *tab {
 	server := httptest.NewServer(v)
 	t.Cleanup(v.Close)
 	t.Cleanup(server.Close)
-	return (&tab{t: t, url: server.URL}).reloaded()
+	return (&tab{t: t, url: server.URL + strings.TrimSuffix(v.Path(), "/")}).reloaded()
 }
 
 func (b *tab) reloaded() *tab {

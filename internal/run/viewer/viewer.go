@@ -3,6 +3,7 @@ package viewer
 
 import (
 	"crypto/rand"
+	"crypto/subtle"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -19,8 +20,11 @@ import (
 // A Viewer serves some runs to a browser on the same machine.
 type Viewer struct {
 	options pastrun.Options
-	routes  *http.ServeMux
-	names   []string // beside runs
+	// key starts the path of every request. It keeps out the machine's other users, who can reach the port.
+	// A cookie would not, since a browser sends it to every port of the host.
+	key    string
+	routes *http.ServeMux
+	names  []string // beside runs
 
 	// replacing is held to read while a request uses any run.
 	replacing sync.RWMutex
@@ -39,7 +43,7 @@ type servedRun struct {
 
 // Open starts to read the runs. The caller must close the viewer.
 func Open(paths []string, options pastrun.Options) (*Viewer, error) {
-	v := &Viewer{options: options, routes: http.NewServeMux(), names: namesOf(paths)}
+	v := &Viewer{options: options, key: rand.Text(), routes: http.NewServeMux(), names: namesOf(paths)}
 	for _, path := range paths {
 		run, err := pastrun.Open(path, options)
 		if err != nil {
@@ -77,6 +81,9 @@ func namesOf(paths []string) []string {
 	return names
 }
 
+// Path returns that of the page. It is a secret.
+func (v *Viewer) Path() string { return "/" + v.key + "/" }
+
 // Close waits for the requests under way.
 func (v *Viewer) Close() {
 	v.replacing.Lock()
@@ -93,14 +100,19 @@ func (v *Viewer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 	// A site that opens the page in a window can then neither steer it nor time its searches.
 	w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
-	isLinkToData := r.Header.Get("Sec-Fetch-Dest") == "document" && r.URL.Path != "/"
+	key, route, hasRoute := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+	isLinkToData := r.Header.Get("Sec-Fetch-Dest") == "document" && route != ""
 	switch {
 	case !origin.IsLoopback(r.Host) || !origin.IsLoopback(r.RemoteAddr):
 		http.Error(w, "assay view serves only a browser on its own machine, at localhost", http.StatusForbidden)
 	case origin.IsForeign(r.Method, r.Host, r.Header.Get) || isLinkToData:
 		http.Error(w, "only the viewer's own page can use it", http.StatusForbidden)
+	case subtle.ConstantTimeCompare([]byte(key), []byte(v.key)) != 1:
+		http.Error(w, "open the whole address that assay view printed; it is new at each start", http.StatusForbidden)
+	case !hasRoute:
+		http.Redirect(w, r, v.Path(), http.StatusFound)
 	default:
-		v.routes.ServeHTTP(w, r)
+		http.StripPrefix("/"+v.key, v.routes).ServeHTTP(w, r)
 	}
 }
 
