@@ -56,6 +56,7 @@ type livePage struct {
 	Rows    []liveRow `json:"rows"`
 	Total   int       `json:"total"`
 	Lacking int       `json:"lacking,omitempty"`
+	Place   *int      `json:"place,omitempty"`
 }
 
 func (g *Gateway) servePage(ctx *fasthttp.RequestCtx) {
@@ -117,6 +118,7 @@ func (g *Gateway) serveCalls(ctx *fasthttp.RequestCtx) {
 		return
 	}
 	page := livePage{Rows: []liveRow{}, Total: len(numbers), Lacking: forgotten}
+	page.Place = caseindex.Place(request, numbers, func(number int32) string { return calls[number].ID })
 	for _, number := range caseindex.Window(request, numbers) {
 		page.Rows = append(page.Rows, rowOf(&calls[number]))
 	}

@@ -46,6 +46,17 @@ func TestTable(t *testing.T) {
 		h.want("document.activeElement.name", "search")
 	})
 
+	h.run(t, "a link to a case brings its row into sight", func(*testing.T) {
+		h.show("case=1234567", overview, 2_000_000, plain)
+		h.InSight(openRow)
+		h.TabTo(".case-table")
+		h.Press(kb.ArrowDown)
+		h.want("location.hash", "#case=1234568")
+		h.Eval("location.hash = 'case=500'")
+		h.want("document.querySelector('"+openRow+"')?.ariaRowIndex", "502")
+		h.InSight(openRow)
+	})
+
 	h.run(t, "Back and Forward restore the controls with the list", func(*testing.T) {
 		const controls = "[...document.querySelectorAll('.filters :is(input, select)')].map((control) => control.value).join('|')"
 		h.show("", overview, 500, plain)
@@ -161,6 +172,25 @@ func TestCase(t *testing.T) {
 		h.want("document.querySelectorAll('mark').length", "0")
 		h.Click(".verdicts ul:last-of-type button")
 		h.Await("mark.current", "internal note")
+	})
+
+	h.run(t, "Markdown keeps marks and hits in sight", func(*testing.T) {
+		text := "A key.\n\n" + strings.Repeat("Filler.\n\n", 200) + "> - one\n>   the **secret** key &amp; `code`"
+		at := func(phrase string) shown.Mark {
+			start := strings.LastIndex(text, phrase)
+			return shown.Mark{Part: "output", Start: start, End: start + len(phrase)}
+		}
+		words := shown.Case{ID: "words", Attempt: answered(text, failedAt("leaks", at("secret** key")))}
+		signs := shown.Case{ID: "signs", Attempt: answered(text, failedAt("leaks", at("**")))}
+		h.show("case=0", outline, 2, words, signs)
+		h.Click("button[value=markdown]")
+		h.want("[...document.querySelectorAll('.markdown mark')].map((mark) => mark.textContent)", "secret, key")
+		h.InSight("blockquote strong mark.current")
+		h.Click("[data-id=signs]")
+		h.Await(".answer", "would hide what is marked")
+		h.InSight("mark.current")
+		h.Eval("location.hash = 'case=0&search=CODE'")
+		h.InSight(".markdown code .found")
 	})
 
 	h.run(t, "Markdown", func(*testing.T) {

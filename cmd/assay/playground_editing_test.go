@@ -24,6 +24,8 @@ func readsAndEdits(t *testing.T, u playgroundUser) {
 	u.Await("#agreement", "agrees with 4 of 5 marks (1 wrongly failed)")
 	u.Type("[name=search]", "RECHNUNG")
 	u.Await(".total", "1 case")
+	u.Click(".case-table [data-id]")
+	u.Await(".conversation .found", "Rechnung")
 	u.Click("[name=clear]")
 
 	u.typeSuite("checks:\n  - type: not_contain")

@@ -1,6 +1,6 @@
 // Two runs, case by case. Package internal/results/paired writes these shapes.
 
-import type { Page, Query, Row, State } from "./model";
+import type { CaseSource, Row, State } from "./model";
 
 /** What became of a case from run A to run B, in the order in which cases are listed. */
 export const changeKinds = ["regressed", "new_failure", "undecided", "other_input", "removed", "improved", "added", "unchanged"] as const;
@@ -52,4 +52,4 @@ export interface PairedRow extends Row {
 }
 
 /** Lists PairedRows of one kind, or with "" of all. A search reads both runs, and the other filters the one whose row it is. */
-export type PairedPage = (query: Query, change: string, offset: number, limit: number, signal?: AbortSignal) => Promise<Page>;
+export type PairedSource = (change: string) => CaseSource;

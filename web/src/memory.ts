@@ -7,15 +7,27 @@ export function memorySource(cases: readonly Case[], lacking = 0, groups?: Group
   const byKey = new Map(cases.map((one) => [one.key, one]));
   // A table asks for one query's rows many times as it scrolls.
   let last: { query: Query; found: Case[] } | undefined;
+  const list = (query: Query) => {
+    if (last?.query !== query) last = { query, found: find(cases, query, groups) };
+    return last.found;
+  };
   return {
     async page(query, offset, limit) {
-      if (last?.query !== query) last = { query, found: find(cases, query, groups) };
-      return { rows: last.found.slice(offset, offset + limit).map(rowOf), total: last.found.length, lacking };
+      const found = list(query);
+      return { rows: found.slice(offset, offset + limit).map(rowOf), total: found.length, lacking };
+    },
+    async place(query, key) {
+      return placeIn(list(query), key);
     },
     async case(key) {
       return byKey.get(key);
     },
   };
+}
+
+export function placeIn(list: readonly Case[], key: string): number | undefined {
+  const at = list.findIndex((one) => one.key === key);
+  return at < 0 ? undefined : at;
 }
 
 /** Returns the cases that a query lists, in its order. */

@@ -190,6 +190,8 @@ export interface Page {
   total: number;
   /** How many of the run's cases the source lacks, and so could not search. */
   lacking?: number;
+  /** Answers the HTTP parameter `place_of`, a key, if the list has that case. */
+  place?: number;
 }
 
 // A run. Summary and what it holds are summary.json; see engine/summary.go for each member.
@@ -328,6 +330,8 @@ export interface Overview {
 /** What a page adapts its cases to: a file, a folder, the API, live traffic or WebAssembly. A failure rejects with an Error to show. */
 export interface CaseSource {
   page(query: Query, offset: number, limit: number, signal?: AbortSignal): Promise<Page>;
+  /** Gives the offset of a case in a list, or undefined where the list lacks it. */
+  place(query: Query, key: string, signal?: AbortSignal): Promise<number | undefined>;
   /** Gives undefined where the source has no such case. */
   case(key: string, signal?: AbortSignal): Promise<Case | undefined>;
 }

@@ -20,6 +20,7 @@ const source: CaseSource = {
     const numbers = Array.from({ length: Math.max(0, Math.min(limit, matching - offset)) }, (_, i) => offset + i);
     return { total: matching, rows: numbers.map((n) => ({ ...rows[n % rows.length], key: String(n) })) };
   },
+  place: async (_, key) => Number(key),
   case: async (key) => ({ ...cases[Number(key) % cases.length], key }),
 };
 

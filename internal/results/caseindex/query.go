@@ -46,11 +46,13 @@ var statusesOf = map[string][]scorers.Status{
 type Request struct {
 	Query
 	Offset, Limit int
+	// PlaceOf is the key of a case whose place in the list is wanted.
+	PlaceOf string
 }
 
 // ParseRequest reads a URL's parameters. Its errors are the client's.
 func ParseRequest(values url.Values) (Request, error) {
-	r := Request{Query: Query{
+	r := Request{PlaceOf: values.Get("place_of"), Query: Query{
 		Search:     values.Get("search"),
 		Check:      values.Get("check"),
 		Verdict:    values.Get("verdict"),
@@ -93,6 +95,21 @@ func numberIn(values url.Values, name string, absent int) (int, error) {
 	}
 	return int(n), nil
 }
+
+// Place returns the index in a list of the case that the request asks about, or nil.
+func Place[T any](r Request, list []T, keyOf func(T) string) *int {
+	if r.PlaceOf == "" {
+		return nil
+	}
+	at := slices.IndexFunc(list, func(item T) bool { return keyOf(item) == r.PlaceOf })
+	if at < 0 {
+		return nil
+	}
+	return &at
+}
+
+// Key returns the key of a case that is known by its number.
+func Key(number int32) string { return strconv.Itoa(int(number)) }
 
 // Window returns the part of a list that the request asks for.
 func Window[T any](r Request, list []T) []T {

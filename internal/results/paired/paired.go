@@ -95,6 +95,7 @@ type Row struct {
 type Page struct {
 	Rows  []Row `json:"rows"`
 	Total int   `json:"total"`
+	Place *int  `json:"place,omitempty"`
 }
 
 // Page lists the cases of one kind, or with "" of all. A search finds its text in either
@@ -119,21 +120,29 @@ func (v *View) Page(ctx context.Context, request caseindex.Request, kind string)
 	if err := cmp.Or(errA, errB); err != nil {
 		return Page{}, err
 	}
-	page := Page{Rows: []Row{}, Total: len(cases)}
+	page := Page{Rows: []Row{}, Total: len(cases), Place: caseindex.Place(request, cases, keyOf)}
 	for _, c := range window {
 		row := Row{Change: c.Kind}
-		var keyA, keyB string
 		if c.A != compare.Absent {
 			row.A, rowsA = &rowsA[0], rowsA[1:]
 			row.Row = *row.A
-			keyA = row.Key
 		}
 		if c.B != compare.Absent {
 			row.Row, rowsB = rowsB[0], rowsB[1:]
-			keyB = row.Key
 		}
-		row.Key = keyA + ":" + keyB
+		row.Key = keyOf(c)
 		page.Rows = append(page.Rows, row)
 	}
 	return page, nil
+}
+
+func keyOf(c compare.Case) string {
+	var keyA, keyB string
+	if c.A != compare.Absent {
+		keyA = caseindex.Key(c.A)
+	}
+	if c.B != compare.Absent {
+		keyB = caseindex.Key(c.B)
+	}
+	return keyA + ":" + keyB
 }

@@ -139,6 +139,7 @@ type Page struct {
 	Rows    []Row `json:"rows"`
 	Total   int   `json:"total"`
 	Lacking int   `json:"lacking,omitempty"`
+	Place   *int  `json:"place,omitempty"`
 }
 
 // A Cause is one reason for errors.

@@ -62,7 +62,7 @@ func (r *Run) Find(ctx context.Context, q caseindex.Query) ([]int32, error) {
 func (r *Run) Page(ctx context.Context, request caseindex.Request, marked MarkFilter) (shown.Page, error) {
 	var page shown.Page
 	var numbers []int32
-	if request.Query == (caseindex.Query{}) && marked == AnyMark && r.isLoading() {
+	if request.Query == (caseindex.Query{}) && request.PlaceOf == "" && marked == AnyMark && r.isLoading() {
 		// The first screen need not wait for the rest of a large run.
 		page.Total = r.folder.Summary.Cases
 		for number := request.Offset; number < min(request.Offset+request.Limit, page.Total); number++ {
@@ -74,6 +74,7 @@ func (r *Run) Page(ctx context.Context, request caseindex.Request, marked MarkFi
 			return page, err
 		}
 		page.Total, numbers = len(all), caseindex.Window(request, all)
+		page.Place = caseindex.Place(request, all, caseindex.Key)
 	}
 	var err error
 	page.Rows, err = r.Rows(ctx, numbers)

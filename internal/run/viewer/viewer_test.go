@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path"
 	"strings"
 	"testing"
 
@@ -233,6 +234,21 @@ func TestOnlyItsOwnPageIsServed(t *testing.T) {
 	}
 }
 
+func TestOtherUsersOfTheMachineLackTheKey(t *testing.T) {
+	p := gradedProject(t)
+	own, other := p.view(pastrun.Options{}, "results"), p.view(pastrun.Options{}, "results")
+	address, key := path.Split(own.url)
+	for _, prefix := range []string{address, address + path.Base(other.url) + "/", address + key[1:] + "/"} {
+		stranger := &tab{t: t, url: strings.TrimSuffix(prefix, "/"), ids: own.ids}
+		for _, route := range []string{"/", "RUN/cases", "/comparison"} {
+			content, response := stranger.send("GET", route, "")
+			if response.StatusCode != http.StatusForbidden || strings.Contains(content, key) {
+				t.Errorf("%s%s: %s %.100s", stranger.url, route, response.Status, content)
+			}
+		}
+	}
+}
+
 func TestSearchReadsEveryCase(t *testing.T) {
 	var rows strings.Builder
 	for i := range 3000 {
@@ -245,5 +261,8 @@ func TestSearchReadsEveryCase(t *testing.T) {
 		"offset=2999": `["c2999"]`, "search=CAFÉ+2999.": `["c2999"]`, "search=thought+256.": `["c256"]`, "search=topic+0.": `["c0"]`, "search=output": "[]",
 	} {
 		equal(t, gjson.Get(b.get("RUN/cases?"+query), "rows.#.id").Raw, want)
+	}
+	for query, want := range map[string]string{"place_of=2999": "2999", "search=c29&place_of=290": "1", "search=c29&place_of=28": ""} {
+		equal(t, gjson.Get(b.get("RUN/cases?limit=0&"+query), "place").Raw, want)
 	}
 }

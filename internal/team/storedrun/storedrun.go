@@ -135,7 +135,7 @@ func (r *Run) Page(ctx context.Context, request caseindex.Request) (shown.Page, 
 		return shown.Page{}, err
 	}
 	rows, err := r.Rows(ctx, caseindex.Window(request, numbers))
-	return shown.Page{Rows: rows, Total: len(numbers)}, err
+	return shown.Page{Rows: rows, Total: len(numbers), Place: caseindex.Place(request, numbers, caseindex.Key)}, err
 }
 
 // Rows returns a row for each of some cases, in the same order.

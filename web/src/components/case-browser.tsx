@@ -1,7 +1,7 @@
 // Filters, a table of cases and the open case, with their state in the address.
 
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Case, CaseSource, Row } from "../model";
 import { CaseFilters } from "./case-filters";
 import { CaseTable, type CaseTableProps } from "./case-table";
@@ -61,7 +61,7 @@ export function CaseBrowser(props: CaseBrowserProps) {
     setExpanded(false);
     focus("[name=search]");
   };
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       const target = event.target as HTMLElement;
       if (event.ctrlKey || event.metaKey || event.altKey || target.closest("input, textarea, select, [contenteditable], dialog")) return;
@@ -73,7 +73,7 @@ export function CaseBrowser(props: CaseBrowserProps) {
     };
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
-  }, []);
+  });
 
   const controls = (
     <>

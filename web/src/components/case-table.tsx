@@ -8,7 +8,7 @@ import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CaseSource, Query, Row } from "../model";
 import { type Column, fitted, widthOf } from "./columns";
-import { useSize } from "./hooks";
+import { useLoaded, useSize } from "./hooks";
 import { type Rows, rowHeight, scrollScale, useRows } from "./rows";
 import { visible } from "./text";
 import "./case-table.css";
@@ -78,14 +78,23 @@ export function CaseTable({ source, query, columns: allColumns, open, onOpen, on
   };
 
   useLayoutEffect(() => setTotal(rows.total ?? 0), [rows.total]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new list starts at its top
   useLayoutEffect(() => {
     scrollTo(0);
     setCursor({ index: -1, pending: false });
   }, [query]);
   // Opening a case takes room from the table, which could hide its row.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the reader may scroll away from the open row
   useLayoutEffect(() => {
     if (openIndex !== undefined && !rows.stale) bringIntoSight(openIndex);
   }, [open, viewHeight, total > 0]);
+  // A link, Back or Forward may open a case whose row is far from those at hand.
+  const far = useLoaded(async (signal) => (open && openIndex === undefined ? source.place(query, open, signal) : undefined), [open]);
+  const farIndex = far.loading || total === 0 ? undefined : far.value;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the reader may scroll away from the open row
+  useLayoutEffect(() => {
+    if (farIndex !== undefined) bringIntoSight(farIndex);
+  }, [farIndex]);
   useLayoutEffect(() => {
     const row = rows.loaded.get(cursor.index);
     if (!cursor.pending || !row || rows.stale) return;

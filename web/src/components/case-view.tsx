@@ -72,8 +72,7 @@ function OneCase({ value, check, sought, actions, attemptActions, title }: CaseV
   const place = chosen ?? firstPlace(value, check, sought);
   const attempt = value.attempts?.[place.attempt] ?? value;
   const marks = attempt.verdicts.find((verdict) => verdict.check === place.check)?.marks;
-  // Marks and the hits of a search are positions in the text as written.
-  const [markdown, setMarkdown] = useState(prefersMarkdown && !marks && !sought);
+  const [markdown, setMarkdown] = useState(prefersMarkdown);
   const reading: Reading = useMemo(() => {
     const ranges = (marks ?? []).map((mark, i) => ({ ...mark, current: i === place.mark }));
     return { markdown, marks: Map.groupBy(ranges, (mark) => mark.part) };
@@ -85,10 +84,7 @@ function OneCase({ value, check, sought, actions, attemptActions, title }: CaseV
     if (pane) reveal(pane, chosen !== undefined);
   }, [chosen, place.check, marks?.[place.mark]?.start, markdown]);
 
-  const choose = (verdict: Verdict, mark: number) => {
-    setChosen(placeOf(verdict, mark, place.attempt));
-    setMarkdown(false);
-  };
+  const choose = (verdict: Verdict, mark: number) => setChosen(placeOf(verdict, mark, place.attempt));
   const chooseAttempt = (index: number) =>
     setChosen({ attempt: index, check: markedCheck(value.attempts?.[index] ?? value, check), mark: 0 });
   const chooseReading = (name: string) => {

@@ -1,7 +1,7 @@
 // What a model was given and what it produced, with the marks of one verdict.
 
 import type { ComponentChildren } from "preact";
-import { useContext, useState } from "preact/hooks";
+import { useContext, useMemo, useState } from "preact/hooks";
 import type { Field, Mark, Message, Part, PartKind, Reply } from "../model";
 import { count, duration, money, number } from "./format";
 import { indented } from "./json";
@@ -44,15 +44,16 @@ function PartText({
   const limit = isAnswer || marks.length > 0 ? undefined : briefLimit;
   if (!markdown) return <Text value={text} marks={marks} limit={limit} class={isCode ? "text code" : "text"} />;
   const json = indented(text);
-  if (json || isCode) return <Text value={json ?? text} limit={limit} class="text code" />;
+  // Marks are places in the text as written.
+  if (json || isCode) return <Text value={json && marks.length === 0 ? json : text} marks={marks} limit={limit} class="text code" />;
   if (limit && text.length > limit) return <Text value={text} limit={limit} />;
-  return <Markdown value={text} />;
+  return <Markdown value={text} marks={marks} />;
 }
 
 function PartView({ part, reading, isAnswer }: { part: Part; reading: Reading; isAnswer: boolean }) {
-  const marks = reading.marks.get(part.id) ?? [];
-  const inName = marks.filter((mark) => mark.in_name);
-  const inText = marks.filter((mark) => !mark.in_name);
+  const marks = reading.marks.get(part.id);
+  const inName = marks?.filter((mark) => mark.in_name) ?? [];
+  const inText = useMemo(() => marks?.filter((mark) => !mark.in_name) ?? [], [marks]);
   const title = kindTitles.get(part.kind);
   return (
     <div class={isAnswer ? "part answer" : "part"} data-kind={part.kind}>

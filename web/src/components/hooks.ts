@@ -22,6 +22,7 @@ export function useLoaded<Value>(load: (signal: AbortSignal) => Promise<Value>, 
       (error) => finish({ error: messageOf(error) }),
     );
     return () => call.abort();
+    // biome-ignore lint/correctness/useExhaustiveDependencies: the caller lists them
   }, inputs);
   const loading = !last.inputs?.every((input, i) => Object.is(input, inputs[i]));
   return { value: last.value, error: loading ? undefined : last.error, loading };

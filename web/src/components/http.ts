@@ -1,4 +1,4 @@
-import type { CaseSource } from "../model";
+import type { CaseSource, Page } from "../model";
 import { queryParams } from "./url";
 
 /** A server's refusal, with its own words. */
@@ -45,6 +45,12 @@ export function httpSource(url: string, init?: RequestInit): CaseSource {
       params.set("offset", String(offset));
       params.set("limit", String(limit));
       return fetchJSON(prefix + params, { ...init, signal });
+    },
+    async place(query, key, signal) {
+      const params = queryParams(query);
+      params.set("place_of", key);
+      params.set("limit", "0");
+      return (await fetchJSON<Page>(prefix + params, { ...init, signal })).place;
     },
     async case(key, signal) {
       try {

@@ -3,8 +3,10 @@
 
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChildren } from "preact";
-import { useMemo } from "preact/hooks";
-import { revealed, Text } from "./text";
+import { useContext, useMemo } from "preact/hooks";
+import { hitsIn, Sought } from "./search";
+import { type Range, Text } from "./text";
+import { Tracer } from "./tracer";
 
 // The lexer takes quadratic time on some texts, and recurses on nesting. Past these, text is shown as written.
 const maxLength = 50_000;
@@ -40,16 +42,16 @@ class BoundedLexer extends Lexer {
 
 const maxDepth = 40;
 
-function elements(tokens: Token[], depth: number): ComponentChildren {
+function elements(tokens: Token[], tracer: Tracer, depth: number): ComponentChildren {
   if (depth > maxDepth) throw new RangeError("the text is nested too deeply to show as Markdown");
-  return tokens.map((token) => element(token as MarkedToken, (inner) => elements(inner, depth + 1)));
+  return tokens.map((token) => element(token as MarkedToken, tracer, (inner) => elements(inner, tracer, depth + 1)));
 }
 
 const entities = new Map(Object.entries({ "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&nbsp;": "\u00a0" }));
 
 type Inner = (tokens: Token[]) => ComponentChildren;
 
-function element(token: MarkedToken, inner: Inner): ComponentChildren {
+function element(token: MarkedToken, tracer: Tracer, inner: Inner): ComponentChildren {
   switch (token.type) {
     case "space":
       return null;
@@ -71,12 +73,12 @@ function element(token: MarkedToken, inner: Inner): ComponentChildren {
     case "code":
       return (
         <pre>
-          {token.lang && <span class="language">{revealed(token.lang)}</span>}
-          {revealed(token.text)}
+          {token.lang && <span class="language">{tracer.next(token.lang)}</span>}
+          {tracer.next(token.text)}
         </pre>
       );
     case "codespan":
-      return <code>{revealed(token.text)}</code>;
+      return <code>{tracer.next(token.text)}</code>;
     case "strong":
       return <strong>{inner(token.tokens)}</strong>;
     case "em":
@@ -91,29 +93,39 @@ function element(token: MarkedToken, inner: Inner): ComponentChildren {
       return (
         <>
           <span class="link">{inner(token.tokens)}</span>
-          {token.raw.startsWith("[") && destination(token)}
+          {token.raw.startsWith("[") && destination(token, tracer)}
         </>
       );
     case "image":
       return (
         <>
-          <span class="badge">image</span> {revealed(token.text)}
-          {destination(token)}
+          <span class="badge">image</span> {tracer.next(token.text)}
+          {destination(token, tracer)}
         </>
       );
     case "text":
-      return token.tokens ? inner(token.tokens) : revealed(token.text.replace(/&\w+;/g, (name) => entities.get(name) ?? name));
+      return token.tokens ? inner(token.tokens) : withEntities(token.text, tracer);
     case "escape":
       // Models write \( and \[ around mathematics.
-      return "()[]".includes(token.text) ? token.raw : token.text;
+      return tracer.next("()[]".includes(token.text) ? token.raw : token.text);
     default:
       // HTML, comments and link definitions: what a renderer would hide is what a reviewer must see.
-      return revealed(token.raw);
+      return tracer.next(token.raw);
   }
 }
 
-function destination({ href, title }: Tokens.Link | Tokens.Image) {
-  return <bdi class="dim"> ({revealed(title ? `${href} "${title}"` : href)})</bdi>;
+function withEntities(text: string, tracer: Tracer): ComponentChildren {
+  return text.split(/(&\w+;)/).map((piece) => entities.get(piece) ?? tracer.next(piece));
+}
+
+function destination({ href, title }: Tokens.Link | Tokens.Image, tracer: Tracer) {
+  return (
+    <bdi class="dim">
+      {" "}
+      ({tracer.next(href)}
+      {title && [' "', tracer.next(title), '"']})
+    </bdi>
+  );
 }
 
 function table({ header, rows, align }: Tokens.Table, inner: Inner) {
@@ -140,23 +152,28 @@ function table({ header, rows, align }: Tokens.Table, inner: Inner) {
   );
 }
 
-function read(text: string): ComponentChildren | undefined {
-  if (text.length > maxLength) return undefined;
+/** Returns the elements, or else why the text is shown as written. */
+function read(text: string, ranges: Range[]): { content?: ComponentChildren; obstacle?: string } {
+  const intricate = { obstacle: "This is too long or too intricate for Markdown" };
+  if (text.length > maxLength) return intricate;
   try {
-    return elements(new BoundedLexer({ gfm: true }).lex(text), 0);
+    const tracer = new Tracer(text, ranges);
+    const content = elements(new BoundedLexer({ gfm: true }).lex(text), tracer, 0);
+    return tracer.hasShownAll() ? { content } : { obstacle: "Markdown would hide what is marked here" };
   } catch {
     // Browsers differ in what they throw when the stack runs out.
-    return undefined;
+    return intricate;
   }
 }
 
-export function Markdown({ value }: { value: string }) {
-  const content = useMemo(() => read(value), [value]);
+export function Markdown({ value, marks }: { value: string; marks: Range[] }) {
+  const sought = useContext(Sought);
+  const { content, obstacle } = useMemo(() => read(value, [...marks, ...hitsIn(value, sought)]), [value, marks, sought]);
   if (content) return <div class="text markdown">{content}</div>;
   return (
     <>
-      <p class="dim small">This is too long or too intricate for Markdown, so it is shown as written.</p>
-      <Text value={value} />
+      <p class="dim small">{obstacle}, so it is shown as written.</p>
+      <Text value={value} marks={marks} />
     </>
   );
 }

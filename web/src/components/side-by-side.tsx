@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Change, type ChangeKind, type ComparisonOverview, changeKinds, type PairedPage, type PairedRow } from "../comparison";
+import { type Change, type ChangeKind, type ComparisonOverview, changeKinds, type PairedRow, type PairedSource } from "../comparison";
 import type { CaseSource, Row } from "../model";
 import { CaseBrowser, LoadedCase } from "./case-browser";
 import { Choice } from "./case-filters";
@@ -22,7 +22,7 @@ export interface Side {
 interface SideBySideProps {
   comparison: ComparisonOverview;
   /** A new function reloads the rows, so keep it in useCallback. */
-  page: PairedPage;
+  pairs: PairedSource;
   a: Side;
   b: Side & { overview: Outline };
 }
@@ -39,13 +39,10 @@ const kinds: Record<ChangeKind, { title: string; tone?: string }> = {
 };
 
 /** It goes in a `main.fill`. The kind of change that is listed is `change` in the address. */
-export function SideBySide({ comparison, page, a, b }: SideBySideProps) {
+export function SideBySide({ comparison, pairs, a, b }: SideBySideProps) {
   const [params] = useParams();
   const change = params.get("change") ?? "";
-  const source: CaseSource = useMemo(
-    () => ({ page: (query, offset, limit, signal) => page(query, change, offset, limit, signal), case: async () => undefined }),
-    [page, change],
-  );
+  const source = useMemo(() => pairs(change), [pairs, change]);
   const options = changeKinds.flatMap((kind): [string, string][] => {
     const cases = comparison.kinds[kind];
     return cases ? [[kind, `${kinds[kind].title} (${number(cases)})`]] : [];

@@ -1,10 +1,10 @@
 // Two runs side by side.
 
-import type { ComparisonOverview, PairedPage } from "../comparison";
+import type { ComparisonOverview, PairedSource } from "../comparison";
 import { useLoaded } from "../components/hooks";
+import { httpSource } from "../components/http";
 import { SideBySide } from "../components/side-by-side";
-import { queryParams } from "../components/url";
-import { address, call, type Run } from "./api";
+import { address, authorized, call, type Run } from "./api";
 import { compareHref, historyHref, Name, Revision, revisionText, runHref, Shown } from "./parts";
 import { openRun } from "./run";
 
@@ -15,11 +15,8 @@ async function openComparison(idA: string[], idB: string[], signal: AbortSignal)
     openRun(idB, signal),
     call<ComparisonOverview>(address(path), { signal }),
   ]);
-  const page: PairedPage = (query, change, offset, limit, signal) => {
-    const parameters = { ...Object.fromEntries(queryParams(query)), change, offset: String(offset), limit: String(limit) };
-    return call(address([...path, "cases"], parameters), { signal });
-  };
-  return { a, b, comparison, page };
+  const pairs: PairedSource = (change) => httpSource(address([...path, "cases"], { change }), authorized());
+  return { a, b, comparison, pairs };
 }
 
 function RunLink({ letter, run }: { letter: string; run: Run }) {
@@ -38,7 +35,7 @@ export function ComparePage({ a: idA, b: idB }: { a: string[]; b: string[] }) {
   return (
     <main class="fill">
       <Shown loaded={useLoaded((signal) => openComparison(idA, idB, signal), [])}>
-        {({ a, b, comparison, page }) => (
+        {({ a, b, comparison, pairs }) => (
           <>
             <div class="title">
               <h2>Changes</h2>
@@ -50,7 +47,7 @@ export function ComparePage({ a: idA, b: idB }: { a: string[]; b: string[] }) {
             </div>
             <SideBySide
               comparison={comparison}
-              page={page}
+              pairs={pairs}
               a={{ name: revisionText(a.run.revision), source: a.source }}
               b={{ name: revisionText(b.run.revision), source: b.source, overview: b.overview }}
             />

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useCallback, useState } from "preact/hooks";
 import { type Loaded, useLoaded } from "../components/hooks";
 import { call } from "./api";
 
@@ -11,7 +11,8 @@ export interface Answer<Value> extends Loaded<Value> {
 export function useAnswer<Value>(url: string): Answer<Value> {
   const [turn, setTurn] = useState(0);
   const loaded = useLoaded((signal) => call<Value>(url, { signal }), [url, turn]);
-  return { ...loaded, reload: () => setTurn((before) => before + 1) };
+  const reload = useCallback(() => setTurn((before) => before + 1), []);
+  return { ...loaded, reload };
 }
 
 export interface Action {

@@ -32,7 +32,7 @@ function useWhileExporting<Value>(answer: Answer<Value>, isExporting: boolean) {
     if (!isExporting || answer.loading) return;
     const timer = setTimeout(answer.reload, pollMilliseconds);
     return () => clearTimeout(timer);
-  }, [isExporting, answer.loading]);
+  }, [isExporting, answer.loading, answer.reload]);
 }
 
 function Verdict({ session }: { session: Session }) {

@@ -49,7 +49,8 @@ export function Calls({ state }: { state: LiveState }) {
   const [listed, setListed] = useState(total);
   useLayoutEffect(() => {
     if (!isReading && !isInUse()) setListed(total);
-  }, [state, isReading]);
+  }, [state, total, isReading]);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new query catches up, and a new call alone does not
   useLayoutEffect(() => setListed(total), [query]);
   const source = useMemo(() => httpSource("live/cases"), [listed, state.suite]);
   const outline = { checks: state.checks.map(({ name }) => name), group_by: "outcome", groups: Object.keys(state.outcomes ?? {}) };

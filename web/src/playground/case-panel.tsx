@@ -6,7 +6,7 @@ import { CaseView } from "../components/case-view";
 import { useLoaded } from "../components/hooks";
 import { Empty, Tabs } from "../components/parts";
 import { Inline } from "../components/text";
-import { setParams, useParams } from "../components/url";
+import { setParams, useParams, useQuery } from "../components/url";
 import { change, isReadOnly, read } from "./client";
 import type { Detail } from "./commands";
 import { fieldsOf } from "./fields";
@@ -47,7 +47,7 @@ function Box({ name, text, version, placeholder, takesFocus, onText, children }:
     if (version.typedIn !== name || !isFilled.current) box.value = text;
     if (takesFocus && !isFilled.current) box.focus();
     isFilled.current = true;
-  }, [version.number]);
+  }, [version.number, version.typedIn, name, text, takesFocus]);
   return (
     <label>
       {children}
@@ -143,9 +143,11 @@ interface CasePanelProps {
 
 export function CasePanel({ caseKey, grading, version, controls, onGone }: CasePanelProps) {
   const [params] = useParams();
+  const { check, search } = useQuery();
   const tab = (isReadOnly ? undefined : params.get("tab")) ?? "";
   const { value: detail, error, loading } = useLoaded(() => read("detail", caseKey), [caseKey, grading, version]);
   const isGone = !loading && !detail && !error;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: onGone is new at each drawing, and is called once for each grading
   useEffect(() => {
     if (isGone) onGone();
   }, [isGone, grading]);
@@ -159,7 +161,7 @@ export function CasePanel({ caseKey, grading, version, controls, onGone }: CaseP
   );
   return (
     <div id="detail" data-tab={tab || undefined}>
-      <CaseView value={detail.whole} check={params.get("check") ?? undefined} actions={actions} />
+      <CaseView value={detail.whole} check={check} search={search} actions={actions} />
       {tab === "edit" && <Edit detail={detail} isLeaving={detail.whole.key !== caseKey} />}
       {tab === "stream" && <Stream caseKey={detail.whole.key} grading={grading} />}
     </div>

@@ -74,12 +74,14 @@ export function Cases({ view, onColumns }: { view: View; onColumns: () => void }
   const source: CaseSource = useMemo(
     () => ({
       page: (query, offset, limit) => read("page", query, marks, offset, limit),
+      place: (query, key) => read("place", query, marks, key),
       case: async (key) => (await read("detail", key))?.whole,
     }),
     [grading, marks],
   );
   const openFirst = async () => setParams({ case: (await source.page(query, 0, 1)).rows[0]?.key }, "replace");
   const hasCases = Boolean(graded?.cases);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a case that the reader has closed stays closed
   useLayoutEffect(() => {
     if (hasCases && !params.has("case")) openFirst();
   }, [hasCases]);

@@ -65,6 +65,8 @@ export function commandsOf(session: Session, opening: Opening) {
       return (await session.graded?.table.page(query, marks, offset, limit)) ?? { rows: [], total: 0 };
     },
 
+    place: (query: Query, marks: string, key: string) => session.graded?.table.place(query, marks, key),
+
     async detail(key: string): Promise<Detail | undefined> {
       // A row that has just been added or brought back is not in the table yet.
       if (!session.graded?.table.row(key)) await session.settled();

@@ -86,6 +86,7 @@ function textOf({ message, hint }: Problem): string {
 export function Editor({ view: { suite, version, problems } }: { view: View }) {
   const parent = useRef<HTMLDivElement>(null);
   const made = useRef<EditorView>(null);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the number stands for the suite and its problems
   useLayoutEffect(() => {
     made.current ??= newEditor(parent.current as HTMLElement);
     const editor = made.current;

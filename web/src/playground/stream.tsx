@@ -70,7 +70,7 @@ function Player({ replay }: { replay: Replay }) {
     if (!chosen.isPlaying || position === last) return;
     const timer = setTimeout(() => setChosen({ position: position + 1, isPlaying: true }), stepMilliseconds);
     return () => clearTimeout(timer);
-  }, [chosen]);
+  }, [chosen, position, last]);
 
   const flows = flowsAt(replay, position);
   const hasEnded = position === last;

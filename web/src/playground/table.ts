@@ -2,7 +2,7 @@
 
 import type { Result, Verdict as ResultVerdict } from "../../../wasm/js/assay.js";
 import { own } from "../components/format";
-import { find, rowOf } from "../memory";
+import { find, placeIn, rowOf } from "../memory";
 import type { Case, Cause, Page, Query, Row as ShownRow, Status, Summary } from "../model";
 import { brokenBy, fieldsOf, markOf, stringsIn } from "./fields";
 import type { Grader, Grades, Setup } from "./grader";
@@ -157,6 +157,10 @@ export class Table {
       return { ...rowOf(one), mark: outline.mark, isDisputed, unasked: outline.unasked };
     });
     return { rows, total: listed.length };
+  }
+
+  place(query: Query, marks: string, key: string): number | undefined {
+    return placeIn(this.#list(query, marks), key);
   }
 
   /** Returns the key of the row that would take one's place in the list that was last shown. */

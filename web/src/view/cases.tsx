@@ -26,7 +26,7 @@ export function Cases({ run }: { run: Run }) {
   const [selection, setSelection] = useState<Set<string>>(new Set());
   const [isSaving, setSaving] = useState(false);
   // A list by marks must follow them.
-  const source = useMemo(() => httpSource(urlOf(run, `/cases?${new URLSearchParams({ mark })}`)), [mark, mark && marks.byCase]);
+  const source = useMemo(() => httpSource(urlOf(run.id, `/cases?${new URLSearchParams({ mark })}`)), [run.id, mark, mark && marks.byCase]);
   const { saving } = run;
   const toolbar = saving && (
     <>

@@ -1,7 +1,7 @@
 // Any two of the runs and their variants, side by side.
 
 import { useCallback, useMemo } from "preact/hooks";
-import type { ComparisonOverview, PairedPage } from "../comparison";
+import type { ComparisonOverview, PairedSource } from "../comparison";
 import type { Outline } from "../components/columns";
 import { own } from "../components/format";
 import { useLoaded } from "../components/hooks";
@@ -79,13 +79,10 @@ function outlineOf({ overview }: Run, variant: string): Outline {
 
 function Compared({ a, b }: { a: Side; b: Side }) {
   const [runA, runB] = [useDescribed(a.run), useDescribed(b.run)];
-  const both = new URLSearchParams({ a: a.run.id, a_variant: a.variant, b: b.run.id, b_variant: b.variant });
+  const both = String(new URLSearchParams({ a: a.run.id, a_variant: a.variant, b: b.run.id, b_variant: b.variant }));
   const { value, error } = useLoaded((signal) => fetchJSON<ComparisonOverview>(`comparison?${both}`, { signal }), []);
-  const page: PairedPage = useCallback(
-    (query, change, ...rest) => httpSource(`comparison/cases?${both}&${new URLSearchParams({ change })}`).page(query, ...rest),
-    [],
-  );
-  const [sourceA, sourceB] = useMemo(() => [a, b].map(({ run }) => httpSource(urlOf(run, "/cases"))), []);
+  const pairs: PairedSource = useCallback((change) => httpSource(`comparison/cases?${both}&${new URLSearchParams({ change })}`), [both]);
+  const [sourceA, sourceB] = useMemo(() => [a, b].map(({ run }) => httpSource(urlOf(run.id, "/cases"))), [a, b]);
   return (
     <main class="fill">
       <Notices run={runA} />
@@ -99,7 +96,7 @@ function Compared({ a, b }: { a: Side; b: Side }) {
       {value && (
         <SideBySide
           comparison={value}
-          page={page}
+          pairs={pairs}
           a={{ name: a.name, source: sourceA }}
           b={{ name: b.name, source: sourceB, overview: outlineOf(runB, b.variant) }}
         />

@@ -1,6 +1,6 @@
 // A person's own verdicts. The server keeps them, and the page shows only what it has kept.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Column } from "../components/columns";
 import { messageOf, own } from "../components/format";
 import { fetchJSON } from "../components/http";
@@ -31,7 +31,7 @@ export function useMarks(run: Run): Marks {
   const send = (request: (byCase: ByCase) => RequestInit) => {
     queue.current = queue.current.then(async (byCase) => {
       try {
-        const kept = await fetchJSON<ByCase>(urlOf(run, "/marks"), request(byCase));
+        const kept = await fetchJSON<ByCase>(urlOf(run.id, "/marks"), request(byCase));
         setState({ byCase: kept });
         return kept;
       } catch (error) {
@@ -40,6 +40,7 @@ export function useMarks(run: Run): Marks {
       }
     });
   };
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the marks are fetched once, and each change answers with all of them
   useEffect(() => send(() => ({})), []);
   const toggle = (key: string, attempt: number, mark: Mark) =>
     send((byCase) => {
@@ -74,7 +75,7 @@ export function MarkButtons({ value, attempt, marks }: { value: Case; attempt: n
   const hasReply = Boolean((value.attempts?.[attempt] ?? value).reply);
   const toggle = useRef((_: Mark) => {});
   toggle.current = (mark) => hasReply && marks.toggle(value.key, attempt, mark);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKeyDown = (event: KeyboardEvent) => {
       const isTyping = (event.target as HTMLElement).closest("input, textarea, select, dialog");
       const choice = choices.find(({ key }) => key === event.key);

@@ -30,12 +30,12 @@ export interface Run extends Description {
 
 export const runs = pageData<Run[]>();
 
-export function urlOf(run: Run, rest = ""): string {
-  return `runs/${run.id}${rest}`;
+export function urlOf(id: string, rest = ""): string {
+  return `runs/${id}${rest}`;
 }
 
 /** Returns a run as far as it is known yet. */
 export function useDescribed(run: Run): Run {
-  const { value } = useLoaded(async (signal) => ({ ...run, ...(await fetchJSON<Description>(urlOf(run), { signal })) }), [run]);
+  const { value } = useLoaded(async (signal) => ({ ...run, ...(await fetchJSON<Description>(urlOf(run.id), { signal })) }), [run]);
   return value?.id === run.id ? value : run;
 }

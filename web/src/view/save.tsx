@@ -46,7 +46,7 @@ export function SaveDialog({ run, saving, selected, marked, onClose }: SaveDialo
   const save = async (labelled: boolean) => {
     setOutcome({ tone: "info", text: "Saving…" });
     const cases = scopes.find(({ name }) => name === chosen)?.keys?.map(Number);
-    const response = await fetchOK(urlOf(run, `/save?${listed}`), { method: "POST", body: JSON.stringify({ cases, labelled }) });
+    const response = await fetchOK(urlOf(run.id, `/save?${listed}`), { method: "POST", body: JSON.stringify({ cases, labelled }) });
     const [rows, leftOut] = ["Assay-Rows", "Assay-Left-Out"].map((name) => Number(response.headers.get(name)));
     const lack = labelled ? "a mark" : "their text";
     if (rows === 0) throw new Error(leftOut ? `There is nothing to save: the cases lack ${lack}.` : "There is no case to save.");
