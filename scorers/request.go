@@ -17,13 +17,20 @@ func (c *Case) request() []Message {
 	if c.Input != "" {
 		messages = append(messages, Message{Role: "user", Content: c.Input})
 	}
-	for _, name := range slices.Sorted(maps.Keys(c.Inputs)) {
-		messages = append(messages, Message{Role: "user", Content: jsonscan.Text(jsonscan.Encode(c.Inputs[name]))})
+	if len(c.Inputs) > 0 { // sorting even none allocates
+		for _, name := range slices.Sorted(maps.Keys(c.Inputs)) {
+			messages = append(messages, Message{Role: "user", Content: jsonscan.Text(jsonscan.Encode(c.Inputs[name]))})
+		}
 	}
 	return c.Call.appendTexts(messages)
 }
 
-func inputPart(i int) string { return "input." + strconv.Itoa(i) }
+func inputPart(index int) string {
+	if index == joinedIndex {
+		return ""
+	}
+	return "input." + strconv.Itoa(index)
+}
 
 // asCase puts a message where a check looks for a reply.
 func asCase(m Message) Case { return Case{Output: m.Content, Other: m.Parts} }
@@ -44,32 +51,69 @@ func (c *check) joinedRequest(call *Case) *Case {
 	return &Case{ID: call.ID, Output: strings.Join(texts, "\n\n"), Contexts: call.Contexts, Expectations: call.Expectations}
 }
 
+// A requestSpace is the part of a workspace that the checks of a request share.
+type requestSpace struct {
+	// messages is nil until a check has asked for them.
+	messages []Message
+	// inner holds one message as a case. It is kept from check to check, so that they share their passes over its text.
+	inner   *workspace
+	message Case
+	index   int
+}
+
+// joinedIndex stands for all of the messages that one check reads.
+const joinedIndex = -1
+
+func (w *workspace) requestMessages() []Message {
+	if w.request.messages == nil {
+		w.request.messages = w.current.request()
+	}
+	return w.request.messages
+}
+
+// ofMessage returns a workspace for the message at an index, which is valid until the next call.
+func (w *workspace) ofMessage(index int, about *Case) *workspace {
+	r := &w.request
+	if r.inner != nil && r.index == index && index != joinedIndex {
+		return r.inner
+	}
+	w.releaseMessage()
+	r.index, r.message = index, *about
+	r.message.ID = w.current.ID
+	r.message.Expectations = w.current.Expectations
+	r.inner = w.set.workspace(&r.message, w.answers)
+	r.inner.stage = traffic.Request
+	r.inner.alwaysRead = everyScope
+	return r.inner
+}
+
+func (w *workspace) releaseMessage() {
+	if r := &w.request; r.inner != nil {
+		w.set.release(r.inner)
+		r.inner, r.message = nil, Case{}
+	}
+}
+
 // scoreRequest needs each message that the check reads to pass on its own.
 func (c *check) scoreRequest(w *workspace, v *Verdict) {
-	grade := func(about *Case, part string) {
-		about.ID = w.current.ID
-		about.Expectations = w.current.Expectations
-		inner := w.set.workspace(about, w.answers)
+	grade := func(index int, about *Case) {
 		one := Verdict{Check: c.Name}
-		defer w.set.release(inner)
-		inner.stage = traffic.Request
-		inner.alwaysRead = everyScope
-		c.score(inner, &one)
+		c.score(w.ofMessage(index, about), &one)
 		for i := range one.Spans {
-			one.Spans[i].Part = strings.TrimSuffix(part+"."+one.Spans[i].Part, ".")
+			one.Spans[i].Part = strings.TrimSuffix(inputPart(index)+"."+one.Spans[i].Part, ".")
 		}
 		v.Merge(one)
 	}
-	messages := w.current.request()
+	messages := w.requestMessages()
 	v.skip("the request has no message that the check reads")
 	if !c.asksCaller() {
 		for i := 0; i < len(messages) && v.Status != Fail; i++ {
 			if c.reads(messages[i]) {
-				grade(new(asCase(messages[i])), inputPart(i))
+				grade(i, new(asCase(messages[i])))
 			}
 		}
 	} else if joined := c.joinedRequest(w.current); joined != nil {
-		grade(joined, "")
+		grade(joinedIndex, joined)
 	}
 	if v.Status == Skipped && w.current.Traffic == "" {
 		v.undecided("the check reads the request, and the case has no input")

@@ -22,6 +22,8 @@ type workspace struct {
 	alwaysRead scope // added to each check's scope, for a text that is not a reply
 	size       int   // bytes in all the parts
 
+	request requestSpace
+
 	answer        transcript.Answer
 	afterThinking texttree.Node // set where the answer does not start the output
 
@@ -84,6 +86,8 @@ func (w *workspace) addPart(within scope, name, s string) {
 
 // release also lets go of buffers that only a rare, huge reply needs.
 func (s *compiledSet) release(w *workspace) {
+	w.releaseMessage()
+	w.request.messages = nil
 	if w.size > 1<<20 {
 		*w = workspace{set: s, patterns: w.patterns}
 	}

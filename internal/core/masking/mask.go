@@ -112,11 +112,19 @@ func (m *Masker) Mask(reserved []string) *Table {
 	for i := range m.texts {
 		t := &m.texts[i]
 		for ; passed < len(m.texts) && m.texts[passed].Turn == t.Turn; passed++ {
-			m.numbering.passThoseIn(jsonscan.Unescape(m.texts[passed].Content))
+			m.numbering.passThoseIn(speltOut(m.texts[passed].Content))
 		}
 		t.Masked = rewrite(t.Content, t.Hits, 0, func(s string, hits []Hit) string { return m.replace(t, s, hits) })
 	}
 	return m.table
+}
+
+// speltOut undoes a text's escapes where one of them could be part of a placeholder.
+func speltOut(s string) string {
+	if literal.Index(s, `\u`) < 0 {
+		return s
+	}
+	return jsonscan.Unescape(s)
 }
 
 // replace masks a string that lies within a text.

@@ -27,9 +27,7 @@ type backtracker struct {
 	captures []int32
 	stack    []frame
 	memo     memo
-	// guide, if set, passes over the text where no match begins, ten times as fast.
-	guide       *dfa
-	guidedUntil int
+	guide    guide
 }
 
 // A frame is a choice to come back to, or a capture to restore.
@@ -63,7 +61,7 @@ func (b *backtracker) each(p *Pattern, s string, starts text.Range, steps int64,
 	b.memo.reset(b.program.memoSlots)
 	b.clearCaptures()
 	defer func() {
-		b.text, b.stack, b.guide = "", b.stack[:0], nil
+		b.text, b.stack, b.guide.dfa = "", b.stack[:0], nil
 		if cap(b.stack) > maxKeptFrames {
 			b.stack = nil
 		}
@@ -112,11 +110,10 @@ func (b *backtracker) each(p *Pattern, s string, starts text.Range, steps int64,
 func (b *backtracker) nextStart(pos int) int {
 	_, size := utf8.DecodeRuneInString(b.text[pos:])
 	pos += max(size, 1)
-	if b.guide != nil && pos >= b.guidedUntil && pos < len(b.text) {
-		window, found := b.guide.seek(b.text, pos)
-		pos, b.guidedUntil = window.Start, window.End
-		if !found {
-			return math.MaxInt
+	if b.guide.dfa != nil && pos < len(b.text) {
+		pos = b.guide.next(b.text, pos)
+		if pos == math.MaxInt {
+			return pos
 		}
 	}
 	return skipTo(&b.program.canStart, b.text, pos)
@@ -154,8 +151,10 @@ func (b *backtracker) run(pc int32, start, ending int) int {
 			} else {
 				pos = failed
 			}
-		case iSplit, iRun:
-			pos = b.choose(in, t)
+		case iSplit:
+			next, pos = b.split(in, t)
+		case iRun:
+			pos = b.takeRun(in, t)
 		case iAssert:
 			if !in.assertion.holdsAt(s, pos) {
 				pos = failed
@@ -202,29 +201,45 @@ func (b *backtracker) run(pc int32, start, ending int) int {
 	}
 }
 
-// choose takes the preferred way at a split or a run, and keeps the others for later.
-func (b *backtracker) choose(in *instruction, t thread) int {
-	if in.memo != noMemo && b.memo.tried(in.memo+t.empty, t.pos) {
+// wasTried reports whether the thread's choice has been made before, and notes that it now has.
+func (b *backtracker) wasTried(in *instruction, t thread) bool {
+	return in.memo != noMemo && b.memo.tried(in.memo+t.empty, t.pos)
+}
+
+// split takes the first way that the next character allows, and keeps the other for later if it allows both.
+func (b *backtracker) split(in *instruction, t thread) (next int32, pos int) {
+	code := b.program.code
+	switch {
+	case b.wasTried(in, t):
+		return in.next, failed
+	case !code[in.next].mayPass(b.text, t.pos):
+		return in.alt, t.pos
+	case code[in.alt].mayPass(b.text, t.pos):
+		b.push(frame{pc: t.pc, pos: int32(t.pos), empty: t.empty})
+	}
+	return in.next, t.pos
+}
+
+// takeRun takes as many characters as it can, and keeps the shorter runs for later.
+func (b *backtracker) takeRun(in *instruction, t thread) int {
+	if b.wasTried(in, t) {
 		return failed
 	}
+	// An unbounded run also tries every end that a run from further on would, so
+	// it marks each place that it passes, and stops at one that is marked.
+	marks := in.memo != noMemo && in.arg == unbounded
 	pos := t.pos
-	if in.op == iRun {
-		// An unbounded run also tries every end that a run from further on would, so
-		// it marks each place that it passes, and stops at one that is marked.
-		marks := in.memo != noMemo && in.arg == unbounded
-		for left := in.arg; left > 0; left-- {
-			size := in.set.sizeAt(b.text, pos)
-			if size == 0 || marks && b.memo.tried(in.memo, pos+size) {
-				break
-			}
-			pos += size
+	for left := in.arg; left > 0; left-- {
+		size := in.set.sizeAt(b.text, pos)
+		if size == 0 || marks && b.memo.tried(in.memo, pos+size) {
+			break
 		}
-		b.steps -= int64(pos - t.pos)
-		if pos == t.pos {
-			return pos
-		}
+		pos += size
 	}
-	b.push(frame{pc: t.pc, pos: int32(pos), floor: int32(t.pos), empty: t.empty})
+	b.steps -= int64(pos - t.pos)
+	if pos > t.pos {
+		b.push(frame{pc: t.pc, pos: int32(pos), floor: int32(t.pos), empty: t.empty})
+	}
 	return pos
 }
 

@@ -12,8 +12,8 @@ import (
 
 // A charSet is an immutable set of runes.
 type charSet struct {
-	ascii  [2]uint64 // a bit for each ASCII character
-	ranges []rune    // the first and last rune of each run, in order
+	ascii  asciiBits
+	ranges []rune // the first and last rune of each run, in order
 }
 
 var (

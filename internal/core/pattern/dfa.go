@@ -40,8 +40,11 @@ type dfa struct {
 	skipper     *skipper
 	planSkipper func() *skipper
 	walked      int
-	backward    *dfa
-	pages       [0x10000 >> 6]*[64]uint32 // the classes of non-ASCII runes met so far
+	// machine helps a guide, once enough of the starts in its windows have been misses.
+	machine  func() *machine
+	misses   int
+	backward *dfa
+	pages    [0x10000 >> 6]*[64]uint32 // the classes of non-ASCII runes met so far
 
 	table []uint32
 	keys  []string // for each row: the kind of the last character, then the live instructions

@@ -149,7 +149,7 @@ func (p *Pattern) Each(s string, yield func(Match) bool) error {
 	}
 	b := backtrackers.Get().(*backtracker)
 	defer backtrackers.Put(b)
-	b.guide, b.guidedUntil = d, window.End
+	b.guide = guide{dfa: d, until: window.End, starts: b.guide.starts}
 	return b.each(p, s, text.Range{Start: window.Start, End: len(s) + 1}, math.MaxInt64, yield)
 }
 
@@ -158,7 +158,7 @@ func (p *Pattern) dfa() *dfa {
 		return d
 	}
 	d := newDFA(p.relaxed())
-	d.planSkipper = p.skipper
+	d.planSkipper, d.machine = p.skipper, p.machines.inText
 	if !p.regular || p.exact.anchored {
 		return d
 	}

@@ -33,6 +33,8 @@ type instruction struct {
 	memo      int32 // the first of its slots in the memo, or noMemo
 	set       *charSet
 	node      *node
+	// first has each ASCII character before which the code from here on could succeed.
+	first asciiBits
 }
 
 const noMemo = -1
@@ -72,6 +74,9 @@ func compile(root *node, purpose purpose) *program {
 	c.remembers = !relaxed && !c.readsGroups
 	c.start = c.node(root, c.emit(instruction{op: iAccept}))
 	c.findStarts()
+	if purpose == forBacktracker {
+		c.findFirsts()
+	}
 	return c.program
 }
 

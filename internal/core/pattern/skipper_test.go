@@ -14,6 +14,7 @@ func FuzzSkippingAndReadingBackwardChangeNoMatch(f *testing.F) {
 	sources := []string{
 		`[a-z.]+@[a-z]+\.\w{2,}`, `[\wÀ-ӿ]+(?:@|%40)\w`, `(?i)\b(sorry|as an ai)\b`, `(?a)(?:%20)?(\d{3}[ -]\d\d)\b`, `\d\d`, `@`, `@?`, `é|密\n`,
 		`(\w)\1@`, `(?<=a)@(?!b)`, `(?m)^12$`, `[^a]@`, "\ufffd@", `.\b@.?`, `(?s)a.*@12`,
+		`\d{3}\b`, `\d{2,4}-|\d-\d+@`, `\w{3}$`, `\B\d\d `, `(?m)\w\w\n^`, `[\d@]+?%4|3.?%`,
 		`(\d+)\D*$`, `(\d+)\s*\Z`, `\b\w+\.$`, `\n$`, `$`, `a*\Z`, `(?:12|é)+?\n?$`,
 	}
 	var patterns []*Pattern
@@ -24,7 +25,7 @@ func FuzzSkippingAndReadingBackwardChangeNoMatch(f *testing.F) {
 		}
 		patterns = append(patterns, p)
 	}
-	texts := []string{"some plain words ", "a", "b.", "@", "%40", "%20", "12", "3", "٣", " ", "-", "\n", "é", "密", "ſorry", "SORRY", "as an aı", "\xe5\xaf", "\x80"}
+	texts := []string{"some plain words ", "a", "b.", "@", "%40", "%20", "12", "3", "1234567890123456789", "٣", " ", "-", "\n", "é", "密", "ſorry", "SORRY", "as an aı", "\xe5\xaf", "\x80"}
 	pieces.Fuzz(f, texts, 30, func(t *testing.T, s string) {
 		for i, p := range patterns {
 			var got, want []Match
@@ -38,6 +39,7 @@ func FuzzSkippingAndReadingBackwardChangeNoMatch(f *testing.F) {
 			if d.planSkipper != nil {
 				d.countWalked(planAfterBytes)
 			}
+			d.misses = narrowAfterMisses
 			p.dfas.Put(d)
 			matched, matchErr := p.Match(s)
 			eachErr := p.Each(s, keep(&got))

@@ -42,7 +42,7 @@ func (p *Pattern) Stream(inJSON bool) *Stream {
 		build = p.machines.inJSON
 	}
 	m := build()
-	return &Stream{machine: m, state: m.first()}
+	return &Stream{machine: m, state: m.idleAfter(edge)}
 }
 
 // Clone returns a stream that goes on separately from the same state.

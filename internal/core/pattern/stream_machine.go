@@ -22,6 +22,9 @@ type machine struct {
 	// ascii has the alphabet's classes, and one more for a quote, which in JSON can end a text.
 	ascii   [utf8.RuneSelf]uint32
 	classes uint32
+	// idle has the state with no threads after each kind of character, once it has been asked for.
+	idle          [kinds]atomic.Pointer[streamState]
+	hasOverflowed atomic.Bool
 
 	mu     sync.Mutex
 	states map[string]*streamState
@@ -74,10 +77,24 @@ func (m *machine) classOf(r rune) uint32 {
 	return m.alphabet.classOf(r)
 }
 
-func (m *machine) first() *streamState {
+// idleAfter returns the state in which no match is under way. In JSON, it takes only the edge.
+func (m *machine) idleAfter(last rune) *streamState {
+	idle := &m.idle[m.kindOf(last)]
+	if known := idle.Load(); known != nil {
+		return known
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.intern(&streamState{last: edge})
+	state := m.intern(&streamState{last: last})
+	idle.Store(state)
+	return state
+}
+
+func (m *machine) kindOf(last rune) kind {
+	if last == edge {
+		return kindEdge
+	}
+	return m.alphabet.kinds[m.alphabet.classOf(last)]
 }
 
 func (m *machine) move(from *streamState, r rune) *streamMove {
@@ -109,15 +126,16 @@ func (m *machine) forget() {
 			state.moves[class].Store(nil)
 		}
 	}
+	for i := range m.idle {
+		m.idle[i].Store(nil)
+	}
 	m.states, m.bytes = map[string]*streamState{}, 0
+	m.hasOverflowed.Store(true)
 }
 
 // intern returns the known state that is like a new one, or else keeps that.
 func (m *machine) intern(state *streamState) *streamState {
-	before := kindEdge
-	if state.last != edge {
-		before = m.alphabet.kinds[m.alphabet.classOf(state.last)]
-	}
+	before := m.kindOf(state.last)
 	if m.inJSON && state.last == '"' {
 		before = kinds // as no other character is
 	}

@@ -29,10 +29,17 @@ type Pattern struct {
 }
 
 // A Sketch is a looser pattern, which the key of any text matches if that text has a match that counts.
-type Sketch struct{ holds func(key string) bool }
+type Sketch struct {
+	holds func(key string) bool
+	// looser, if set, is tried first.
+	looser *Sketch
+}
 
 // NewSketch takes a regular pattern that is a constant of the program.
-func NewSketch(source string) *Sketch { return &Sketch{pattern.Fixed(source)} }
+func NewSketch(source string) *Sketch { return &Sketch{holds: pattern.Fixed(source)} }
+
+// And returns a sketch that needs a second pattern too.
+func (s *Sketch) And(source string) *Sketch { return &Sketch{holds: pattern.Fixed(source), looser: s} }
 
 // Index adds to a suite's keys, so that most texts need no search for the pattern. Streams need it too.
 func (p *Pattern) Index(keys *Keys) {

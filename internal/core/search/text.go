@@ -113,7 +113,7 @@ func (t *Text) fits(sketch *Sketch) bool {
 			return known.fits
 		}
 	}
-	fits := sketch.holds(t.ownKey())
+	fits := (sketch.looser == nil || t.fits(sketch.looser)) && sketch.holds(t.ownKey())
 	t.sketches = append(t.sketches, sketched{sketch, fits})
 	return fits
 }

@@ -1,7 +1,6 @@
 package sensitive
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/core/pattern"
@@ -97,10 +96,10 @@ var (
 // listNumberBytes finds the 2 of "+44 20 7946 0958 2. Wait", with its space. A line break is read as
 // a space. Many phone numbers end in a pair of digits, so a pair counts only after a group of four.
 func listNumberBytes(phone, after string) int {
-	groups := strings.Split(phone, " ")
-	if len(groups) < 2 || after != "." && after != ")" {
+	if after != "." && after != ")" || !strings.Contains(phone, " ") {
 		return 0
 	}
+	groups := strings.Split(phone, " ")
 	last, previous := groups[len(groups)-1], digitGroups(groups[len(groups)-2])
 	if len(previous) == 0 {
 		return 0
@@ -123,7 +122,7 @@ func withoutExtension(phone string) string {
 func isPhoneByForm(before, match string) bool {
 	const fewestDigits = 10
 	number := withoutExtension(match)
-	if len(digitsOf(number)) < fewestDigits {
+	if countDigits(number) < fewestDigits {
 		return false
 	}
 	switch number[0] {
@@ -144,15 +143,15 @@ func endsInOperand(before string) bool {
 func isPhoneByMark(before, match string) bool {
 	const fewestDigits, mostDigits = 7, 15
 	number := withoutExtension(match)
-	groups := digitGroups(number)
-	digits := len(strings.Join(groups, ""))
-	if digits < fewestDigits || digits > mostDigits || isOtherNumber(number) {
+	if digits := countDigits(number); digits < fewestDigits || digits > mostDigits {
 		return false
 	}
-	if endsInPhoneLabel(before) {
-		return true
-	}
-	// Further from its mark, a number must also look like one to dial.
-	isLaidOut := len(groups) > 1 || slices.Contains([]byte("0+"), number[0])
-	return isLaidOut && !isQuantity(number) && startsNumber(before) && !endsInName(before) && mentionsPhone(before)
+	isMarked := endsInPhoneLabel(before) || isToDial(before, number) && mentionsPhone(before)
+	return isMarked && !isOtherNumber(number)
+}
+
+// isToDial reports whether a number looks like one to dial, as it must where it is further from its mark.
+func isToDial(before, number string) bool {
+	isLaidOut := number[0] == '0' || number[0] == '+' || len(digitGroups(number)) > 1
+	return isLaidOut && startsNumber(before) && !isQuantity(number) && !endsInName(before)
 }

@@ -146,6 +146,14 @@ func TestPersonalNumbersAreFoundWhateverStandsAroundThem(t *testing.T) {
 	}
 }
 
+func TestEachMarkOfASocialSecurityNumberFitsItsSketch(t *testing.T) {
+	for _, mark := range []string{"SSN", "ss#", "userSsn", "ſſn", "Social_Security", "SOCIAL SECURİTY", "ſocial ſecurıty"} {
+		if found := find(t, mark+": 219099999"); !slices.Contains(found, "ssn 219099999") {
+			t.Errorf("after %s, got %q", mark, found)
+		}
+	}
+}
+
 func TestRandomDataIsNotFlagged(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	data := make([]byte, 1500)

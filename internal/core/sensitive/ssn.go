@@ -6,8 +6,11 @@ import (
 	"github.com/assay/assay/internal/core/pattern"
 )
 
+// ssnSketch has the hyphens, or the words that [isSSN] needs without them.
+var ssnSketch = sevenDigits.And(`-[0-9]{2}-[0-9]{4}|ss[n#]|secur`)
+
 var ssnShapes = []Shape{
-	{Kind: "ssn", Sketch: sevenDigits, Valid: isSSN, Pattern: `(?a)(\d{3}(?:-\d\d-| \d\d |\.\d\d\.|\d\d)\d{4})` + valueEnd},
+	{Kind: "ssn", Sketch: ssnSketch, Valid: isSSN, Pattern: `(?a)(\d{3}(?:-\d\d-| \d\d |\.\d\d\.|\d\d)\d{4})` + valueEnd},
 }
 
 // mentionsSSN recognises a name for the number shortly before it.

@@ -51,8 +51,11 @@ func startsNumber(before string) bool {
 		return true
 	}
 	const shortestWord = 3
+	if len(joined) < shortestWord || hasDigit(joined) {
+		return false
+	}
 	isHex := strings.Trim(joined, "abcdefABCDEF") == ""
-	return len(joined) >= shortestWord && !isHex && !hasDigit(joined) && !insideEncodedData(before)
+	return !isHex && !insideEncodedData(before)
 }
 
 var endsInUUIDPart = pattern.Fixed(`(?a)\b[0-9a-fA-F]{8}-(?:[0-9a-fA-F]{4}-)*\Z`)
@@ -92,11 +95,20 @@ func isBase64(c byte) bool {
 	return isLetter(c) || isDigit(c) || c == '+' || c == '/' || c == '-' || c == '_'
 }
 
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+func hasDigit(s string) bool { return countDigits(s) > 0 }
 
 // digitGroups returns the runs of digits in s.
 func digitGroups(s string) []string {
 	return strings.FieldsFunc(s, func(r rune) bool { return r < '0' || r > '9' })
+}
+
+func countDigits(s string) (count int) {
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			count++
+		}
+	}
+	return count
 }
 
 func digitsOf(s string) string { return strings.Join(digitGroups(s), "") }
