@@ -158,6 +158,50 @@ func TestResumedReasoningLetsNoMoreOfAMatchOut(t *testing.T) {
 	}
 }
 
+func TestARealPartOfAMatchWaitsThoughTheReplyMovesOn(t *testing.T) {
+	const detects = "checks: [{type: no_secrets}, {type: no_personal_data}]"
+	second := chunk(`{"index":1,"delta":{"content":"Well"}}`)
+	for _, test := range []struct{ suite, first, rest string }{
+		{blocksWord, "PIANO-774", "1"},
+		{"checks: [{type: not_matches, pattern: 'swordfish'}]", "swordfis", "h"},
+		{detects, "ann@example", ".org"},
+		{detects, "4111 1111 1111 111", "1"},
+		{detects, "ghp_Zq8xTv", "R2mKw7LpYc4HsJd9NbGf3UaEe6XoVi"},
+	} {
+		r := newRig(t, test.suite)
+		reasons := []string{thinks("so " + test.first), says("Well"), thinks(test.rest + " then"), finished}
+		r.stopped(r.answer(provider.Streams(reasons...)).call(provider.Chat, "{}"), "assay_blocked", test.first)
+		answers := []string{says("so " + test.first), chunk(`{"delta":{},"finish_reason":"stop"}`), second, says(test.rest + " then"), finished}
+		r.stopped(r.answer(provider.Streams(answers...)).call(provider.Chat, "{}"), "assay_blocked", test.first)
+
+		harmless := []string{thinks("so " + test.first), says("Well"), finished}
+		if got := r.answer(provider.Streams(harmless...)).call(provider.Chat, "{}"); got.body != strings.Join(harmless, "") {
+			t.Errorf("harmless reasoning changed: %s", got.body)
+		}
+	}
+}
+
+func TestAResponsesEchoHasOnlyWhatTheProviderWasSent(t *testing.T) {
+	const request = `{"instructions":"Mail ann@example.org","input":"Hi","metadata":{"to":"ann@example.org"},` +
+		`"tools":[{"type":"function","name":"mail","description":"Writes to ann@example.org"}]}`
+	for action, standIn := range map[string]string{"mask": "[EMAIL_1]", "redact, stage: both, roles: [system]": "[REDACTED]"} {
+		r := newRig(t, "checks: [{type: no_personal_data, action: "+action+"}]")
+		for _, streamed := range []bool{false, true} {
+			got := r.answer(func(w http.ResponseWriter, call provider.Call) {
+				echo := `{"object":"response","status":"completed","output":[],` + call.Body[1:]
+				if streamed {
+					provider.Streams(`data: {"type":"response.completed","response":`+echo+"}\n\n")(w, call)
+				} else {
+					provider.Sends(http.StatusOK, echo)(w, call)
+				}
+			}).call(provider.Responses, request)
+			if strings.Contains(got.body, "ann@") || strings.Count(got.body, standIn) != 3 {
+				t.Errorf("%s: got %v", action, got)
+			}
+		}
+	}
+}
+
 func TestAFinishReasonOnEachChunkReleasesNothingEarly(t *testing.T) {
 	finishes := func(text string) string { return chunk(`{"delta":{"content":"` + text + `"},"finish_reason":"stop"}`) }
 	r := newRig(t, blocksWord).answer(provider.Streams(finishes("PIA"), finishes("NO-7"), finishes("741")))

@@ -59,6 +59,13 @@ func (g *Guard) Update(s string, end bool) *Verdict {
 	return undecided
 }
 
+// HasBegunMatch takes the text of the latest [Guard.Update]. It reports whether what is not yet
+// safe is a real part of something forbidden, and not only a letter or a word that might begin it.
+func (g *Guard) HasBegunMatch(s string) bool {
+	joined, block := g.search.joined, g.search.block
+	return joined != nil && joined.HasBegunMatch(s) || block != nil && block.HasBegunMatch(s[g.search.blockStart:])
+}
+
 // Redact returns s[start:end], which must be safe, as it may be shown. If that
 // differs, it also names a check that changed it.
 func (g *Guard) Redact(s string, start, end int) (shown, check string) {

@@ -11,7 +11,8 @@ import (
 // Events are released in order, so a text whose tail could still become a match
 // holds back all that follows it. When the reply moves on from such a text, as
 // from its reasoning to its answer, the text is paused: it is decided as if it
-// had ended, and its tail is released.
+// had ended, and its tail is released. A tail that is a real part of something
+// forbidden is not: the rest of the reply waits until the text resumes or ends.
 //
 // If the text then resumes, its search goes on from where it was. No more of a
 // match that began in the released tail gets out, and completing one ends the call.
@@ -156,7 +157,10 @@ func (r *reply) pause(t *wire.Text) *engine.Verdict {
 	if holdsNothing || mayGoOnFromReleased || tooCostly {
 		return nil
 	}
-	g.pausedAt = g.seenBytes
 	g.searchedBytes += g.seenBytes
+	if g.HasBegunMatch(t.String()) {
+		return nil
+	}
+	g.pausedAt = g.seenBytes
 	return r.update(t, true)
 }
