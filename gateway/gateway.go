@@ -7,6 +7,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -34,6 +35,8 @@ type Config struct {
 	AdminToken string
 	// SignToken is required of calls that the gateway signs. Where it signs any, it must be set unless Listen is loopback.
 	SignToken string
+	// TLSCert and TLSKey are the paths of PEM files. With them the proxy speaks HTTPS; the admin side never does.
+	TLSCert, TLSKey string
 	// Diagnostics takes messages for the operator, from several goroutines.
 	Diagnostics io.Writer
 }
@@ -46,6 +49,8 @@ type Gateway struct {
 	sink     *sink.Sink
 	proxy    *carrier.Proxy
 	draining atomic.Bool
+	// certificate is nil where the proxy speaks plain HTTP.
+	certificate atomic.Pointer[tls.Certificate]
 	// failedReload is the last reload, if that failed.
 	failedReload atomic.Pointer[failedReload]
 
@@ -100,7 +105,7 @@ func (g *Gateway) Addresses() (proxy, admin net.Addr) {
 // use, so a program should give the collector a limit near it.
 func (g *Gateway) MaxMemoryBytes() int { return g.budget.Limit() }
 
-// Reload reads the suite again, and reopens the log and the record. After an
+// Reload reads the suite and any certificate again, and reopens the log and the record. After an
 // error the old suite stays. Calls under way finish as they began, and the
 // addresses and the memory budget change only with a restart.
 func (g *Gateway) Reload() error {
@@ -118,7 +123,7 @@ func (g *Gateway) Serve(ctx context.Context) error {
 	proxy, admin := g.proxy.NewServer(g.proxy.Handle), g.proxy.NewServer(g.handleAdmin)
 	g.sink.Start()
 	failed := make(chan error, 2)
-	go func() { failed <- proxy.Serve(carrier.Listener{Listener: g.proxyListener}) }()
+	go func() { failed <- proxy.Serve(g.clients()) }()
 	go func() { failed <- admin.Serve(carrier.Listener{Listener: g.adminListener}) }()
 	var err error
 	select {

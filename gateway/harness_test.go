@@ -35,6 +35,11 @@ type rig struct {
 
 func newRig(t *testing.T, suite string) *rig {
 	t.Helper()
+	return newRigWith(t, suite, Config{AdminToken: os.Getenv("ASSAY_ADMIN_TOKEN")})
+}
+
+func newRigWith(t *testing.T, suite string, config Config) *rig {
+	t.Helper()
 	r := &rig{T: t, dir: t.TempDir(), client: &http.Client{Transport: &http.Transport{DisableCompression: true}}}
 	r.upstream = provider.NewServer(func(w http.ResponseWriter, call provider.Call) {
 		r.mu.Lock()
@@ -44,7 +49,8 @@ func newRig(t *testing.T, suite string) *rig {
 	})
 	t.Cleanup(r.upstream.Close)
 	r.writeSuite(suite)
-	g, err := Listen(Config{Suite: filepath.Join(r.dir, "suite.yaml"), Listen: "127.0.0.1:0", Admin: "127.0.0.1:0", AdminToken: os.Getenv("ASSAY_ADMIN_TOKEN")})
+	config.Suite, config.Listen, config.Admin = filepath.Join(r.dir, "suite.yaml"), "127.0.0.1:0", "127.0.0.1:0"
+	g, err := Listen(config)
 	if err != nil {
 		t.Fatal(err)
 	}

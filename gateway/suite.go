@@ -36,7 +36,8 @@ func (g *Gateway) adopt(file *suitefile.File) error {
 	}
 	upstreams, upstreamErr := carrier.NewUpstreams(byPrefix)
 	client, judgeErr := judge.New(file.Program, judge.Options{Header: g.proxy.JudgeHeader()})
-	if err := errors.Join(upstreamErr, judgeErr); err != nil {
+	certificate, certificateErr := readCertificate(g.config)
+	if err := errors.Join(upstreamErr, judgeErr, certificateErr); err != nil {
 		return err
 	}
 	if upstreams.Signs() && g.config.SignToken == "" && !isLoopback(g.proxyListener) {
@@ -63,6 +64,7 @@ func (g *Gateway) adopt(file *suitefile.File) error {
 	if table, err := cleared.New(recalled.WithLabelValues("hit"), recalled.WithLabelValues("miss")); err == nil {
 		suite.Cleared = table
 	}
+	g.certificate.Store(certificate)
 	if old := g.proxy.SetSuite(suite); old != nil {
 		closeIdle(old)
 	}

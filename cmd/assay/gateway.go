@@ -45,7 +45,11 @@ func gatewayCommand() *cobra.Command {
 				}
 			}()
 			proxy, admin := g.Addresses()
-			fmt.Fprintf(os.Stderr, "listening on http://%s, with the admin side on http://%s\n", proxy, admin)
+			scheme := "http"
+			if config.TLSCert != "" {
+				scheme = "https"
+			}
+			fmt.Fprintf(os.Stderr, "listening on %s://%s, with the admin side on http://%s\n", scheme, proxy, admin)
 			// With so small a heap the collector would run every few hundred calls. This is
 			// never touched, so it takes no memory itself, and only spaces the collections out.
 			ballast := make([]byte, 12<<20)
@@ -56,6 +60,8 @@ func gatewayCommand() *cobra.Command {
 	cmd.Flags().StringVar(&config.Listen, "listen", "", "serve the proxy on `ADDR` (default: the suite's, or 127.0.0.1:8080)")
 	cmd.Flags().StringVar(&config.Admin, "admin", "", "serve health, metrics and the live page on `ADDR` (default: the suite's, or 127.0.0.1:8081)")
 	cmd.Flags().StringVar(&config.Upstream, "upstream", "", "forward every call to `URL`")
+	cmd.Flags().StringVar(&config.TLSCert, "tls-cert", "", "serve the proxy over HTTPS, with the certificate chain in this PEM `FILE`")
+	cmd.Flags().StringVar(&config.TLSKey, "tls-key", "", "the PEM `FILE` with that certificate's private key")
 	return cmd
 }
 

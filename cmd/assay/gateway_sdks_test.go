@@ -7,10 +7,8 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
-	"encoding/pem"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	neturl "net/url"
 	"os"
@@ -82,21 +80,18 @@ const (
 )
 
 // startTLSFront stands where a company's load balancer would. The first step of a path is the port on loopback to go on to.
-func startTLSFront(t *testing.T) (url, certificate string) {
-	front := httptest.NewTLSServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+func startTLSFront(t *testing.T, certificate string) (url string) {
+	return serveTLS(t, certificate, &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		port, rest, _ := strings.Cut(r.In.RequestURI[1:], "/")
 		r.Out.URL = &neturl.URL{Scheme: "http", Host: "127.0.0.1:" + port, Opaque: "/" + rest}
 		// The server closes the body once the reply begins, and a last read of it would then drop the connection.
 		body, _ := io.ReadAll(r.In.Body)
 		r.Out.Body = io.NopCloser(bytes.NewReader(body))
 	}})
-	t.Cleanup(front.Close)
-	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})
-	return front.URL, writeFile(t, t.TempDir(), "ca.pem", string(encoded))
 }
 
-func startSDKs(t *testing.T) sdks {
-	front, certificate := startTLSFront(t)
+func startSDKs(t *testing.T, certificate string) sdks {
+	front := startTLSFront(t, certificate)
 	cmd := exec.CommandContext(t.Context(), testenv.Python(t), "-Wignore::DeprecationWarning", filepath.Join("testdata", "clients", "apis.py"))
 	// With no other variable, a client finds no real key, and asks no metadata service for one.
 	cmd.Env = []string{"HOME=" + t.TempDir(), "AWS_EC2_METADATA_DISABLED=true", "AWS_BEARER_TOKEN_BEDROCK=" + bearerKey, "AWS_CA_BUNDLE=" + certificate}
@@ -117,8 +112,9 @@ func startSDKs(t *testing.T) sdks {
 			call.Model = "claude@20250101"
 		}
 		// boto3 sends a bearer key only over TLS.
-		if call.Client == "converse" || call.Client == "count_converse" {
-			call.URL = front + "/" + strings.TrimPrefix(call.URL, "http://127.0.0.1:")
+		port, isPlain := strings.CutPrefix(call.URL, "http://127.0.0.1:")
+		if isPlain && (call.Client == "converse" || call.Client == "count_converse") {
+			call.URL = front + "/" + port
 		}
 		if json.NewEncoder(in).Encode(call) != nil || !lines.Scan() {
 			t.Fatal("Python has stopped")
@@ -128,7 +124,8 @@ func startSDKs(t *testing.T) sdks {
 }
 
 func TestVendorsSDKsThroughTheGateway(t *testing.T) {
-	call, upstream := startSDKs(t), newScriptedUpstream(t)
+	certificate := testenv.Certificate(t, "127.0.0.1")
+	call, upstream := startSDKs(t, certificate), newScriptedUpstream(t)
 	t.Run("replies", func(t *testing.T) { sdksReadEachResult(t, call, upstream) })
 	t.Run("masks", func(t *testing.T) { sdksGetTheirValuesBack(t, call, upstream) })
 	t.Run("recordings", func(t *testing.T) { sdksReadRecordings(t, call, upstream) })
@@ -136,6 +133,7 @@ func TestVendorsSDKsThroughTheGateway(t *testing.T) {
 	t.Run("stored items", func(t *testing.T) { sdkListsCheckedItems(t, call, upstream) })
 	t.Run("faults", func(t *testing.T) { sdksMeetFaults(t, call, upstream) })
 	t.Run("signing", func(t *testing.T) { sdksAreSignedFor(t, call, upstream) })
+	t.Run("tls", func(t *testing.T) { botoSendsItsKeyOverTLS(t, call, upstream, certificate) })
 }
 
 const (
@@ -321,6 +319,19 @@ func sdksMeetFaults(t *testing.T, call sdks, upstream *scriptedUpstream) {
 	raised(t, call(t, sdkCall{Client: "converse", URL: g.url, Prompt: "hi"}), "does not have the API's shape")
 	if calls := len(upstream.received()); calls != 1 {
 		t.Errorf("an undecided call was made %d times", calls)
+	}
+}
+
+func botoSendsItsKeyOverTLS(t *testing.T, call sdks, upstream *scriptedUpstream, certificate string) {
+	g := start(t, "gateway", writeFile(t, t.TempDir(), "suite.yaml", redactsCodeWord), "--listen", "127.0.0.1:0", "--admin", "127.0.0.1:0",
+		"--upstream", upstream.URL, "--tls-cert", certificate, "--tls-key", certificate)
+	holds(t, g.url, "https://")
+	for _, streamed := range []bool{false, true} {
+		upstream.says(fakeapi.All[0], provider.Reply{Text: []string{"It is PIA", "NO-7741."}}, streamed)
+		if got := call(t, sdkCall{Client: "converse", URL: g.url, Prompt: "hi", Streamed: streamed}); got.Text != "It is [REDACTED]." {
+			t.Fatalf("got %+v", got)
+		}
+		holds(t, upstream.received()[0].Header.Get("Authorization"), "Bearer "+bearerKey)
 	}
 }
 

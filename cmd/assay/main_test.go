@@ -145,7 +145,7 @@ func startCommand(t testing.TB, cmd *exec.Cmd) *process {
 	}
 	t.Cleanup(func() { _ = s.Wait() })
 	s.stderr = bufio.NewScanner(stderr)
-	urls := append(regexp.MustCompile(`http://127[0-9.:]+`).FindAllString(s.await("listening"), 2), "", "")
+	urls := append(regexp.MustCompile(`https?://127[0-9.:]+`).FindAllString(s.await("listening"), 2), "", "")
 	s.url, s.secondURL = urls[0], urls[1]
 	return s
 }

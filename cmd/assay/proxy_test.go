@@ -3,11 +3,7 @@
 package main
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
-	"encoding/pem"
 	"fmt"
 	"io"
 	"log"
@@ -34,20 +30,24 @@ const thisHost = "0.0.0.0"
 // behindPrivateCA puts TLS in front of a server. It returns the new URL, and the file of the CA.
 func behindPrivateCA(t *testing.T, plainURL string) (secureURL, caFile string) {
 	t.Helper()
-	public, private, _ := ed25519.GenerateKey(nil)
-	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.ParseIP(thisHost)}, IsCA: true, BasicConstraintsValid: true}
-	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	target, _ := url.Parse(plainURL)
+	caFile = testenv.Certificate(t, thisHost)
+	secureURL = serveTLS(t, caFile, httputil.NewSingleHostReverseProxy(target))
+	return strings.Replace(secureURL, "127.0.0.1", thisHost, 1), caFile
+}
+
+func serveTLS(t *testing.T, certificateFile string, handler http.Handler) (secureURL string) {
+	t.Helper()
+	certificate, err := tls.LoadX509KeyPair(certificateFile, certificateFile)
 	if err != nil {
 		t.Fatal(err)
 	}
-	target, _ := url.Parse(plainURL)
-	server := httptest.NewUnstartedServer(httputil.NewSingleHostReverseProxy(target))
+	server := httptest.NewUnstartedServer(handler)
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
-	server.TLS = &tls.Config{Certificates: []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: private}}}
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	server.StartTLS()
 	t.Cleanup(server.Close)
-	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
-	return strings.Replace(server.URL, "127.0.0.1", thisHost, 1), writeFile(t, t.TempDir(), "ca.pem", string(encoded))
+	return server.URL
 }
 
 func unusedAddress(t *testing.T) *net.TCPAddr {

@@ -7,7 +7,7 @@ import (
 	"syscall"
 )
 
-func peek(conn net.Conn) socketState {
+func peekSocket(conn net.Conn) socketState {
 	state := hungUp
 	if raw, err := conn.(syscall.Conn).SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) { // it fails only on a closed socket

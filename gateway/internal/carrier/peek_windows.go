@@ -10,7 +10,7 @@ import (
 
 var wsaPoll = windows.NewLazySystemDLL("ws2_32.dll").NewProc("WSAPoll")
 
-func peek(conn net.Conn) socketState {
+func peekSocket(conn net.Conn) socketState {
 	const pollRead, pollEnded = 0x100, 0x1 | 0x2 | 0x4
 	poll := struct {
 		socket           uintptr

@@ -18,7 +18,7 @@ import (
 var (
 	alreadySigned = refused(http.StatusForbidden, "assay_signed",
 		"This request has an AWS signature, which covers the gateway's address and the body, so AWS would reject it once it is forwarded. "+
-			"Give the client a Bedrock API key in AWS_BEARER_TOKEN_BEDROCK, which boto3 sends only to an https address; or have the gateway sign, with sign: aws on the upstream.")
+			"Give the client a Bedrock API key in AWS_BEARER_TOKEN_BEDROCK, which boto3 sends only to an https address (see --tls-cert); or have the gateway sign, with sign: aws on the upstream.")
 	needlesslySigned = refused(http.StatusForbidden, "assay_signed",
 		"This request has an AWS signature, which the gateway can neither check nor forward. The gateway signs with its own keys: "+
 			"set the client's AWS_BEARER_TOKEN_BEDROCK to the gateway's ASSAY_SIGN_TOKEN. If it has none, turn the client's signing off, as with boto3's Config(signature_version=UNSIGNED).")
