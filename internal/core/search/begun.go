@@ -24,12 +24,23 @@ func (s *Stream) HasBegunMatch(whole string) bool {
 		}
 	}
 	for i := range s.forms {
-		form := &s.forms[i]
-		searched := whole
-		if form.respelt != nil {
-			searched = form.respelt.Provisional()
+		if s.forms[i].hasBegunMatch(whole) {
+			return true
 		}
-		for _, k := range form.seekers {
+	}
+	return false
+}
+
+func (f *formSeekers) hasBegunMatch(whole string) bool {
+	settled, searched := whole[:min(f.read, len(whole))], whole
+	if f.respelt != nil {
+		settled, searched = f.respelt.Settled(), f.respelt.Provisional()
+	}
+	for i := range f.groups {
+		g := &f.groups[i]
+		g.catchUp(settled)
+		g.read = len(settled)
+		for _, k := range g.seekers {
 			if k.isTelling(searched[min(k.next, len(searched)):]) {
 				return true
 			}
