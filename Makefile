@@ -15,7 +15,7 @@ NODE_TOOLS := node_modules/.package-lock.json
 CLIENTS := cmd/assay/testdata/clients/node_modules/.package-lock.json
 VERSION ?= $(shell sed -n 's/.*"version": "\(.*\)".*/\1/p' wasm/js/package.json)
 
-.PHONY: build web wasm playground npm python dist test test-wasi test-all lint bench clean
+.PHONY: build web wasm playground npm python dist test test-wasi test-all fuzz lint bench clean
 
 build: $(if $(shell command -v npm),web) playground
 	CGO_ENABLED=0 $(GO) build -trimpath -o bin/assay ./cmd/assay
@@ -64,6 +64,12 @@ test-wasi:
 # Also needs all that .ci/run installs, and the public data. A skip is a failure.
 test-all: dist $(CLIENTS)
 	ASSAY_TEST_ALL=1 $(GO) test -race -timeout 40m ./...
+
+# Each target in turn. FUZZ chooses some by file or name, as in `make fuzz FUZZ=maths FUZZTIME=5m`.
+FUZZ ?= .
+FUZZTIME ?= 1m
+fuzz:
+	GO=$(GO) scripts/fuzz $(FUZZTIME) '$(FUZZ)' $(FUZZFLAGS)
 
 lint: $(LINTER) $(RUFF) web
 	@test -z "$$(git ls-files --modified --others web/bundle)" || { echo "web/bundle was not current: git add it"; exit 1; }
