@@ -31,6 +31,8 @@ func main() {
 		panic("at the end")
 	case "memory":
 		fmt.Printf(`{"passed": %t}`, len(strings.Repeat("x", 600<<20)) > 0)
+	case "less memory":
+		fmt.Printf(`{"passed": %t}`, len(strings.Repeat("x", 480<<20)) > 0)
 	case "flood":
 		fmt.Print(`{"passed": true}`, strings.Repeat(" ", 1<<20))
 	case "look":

@@ -1,0 +1,58 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+func (b bench) teamLimits() []limit {
+	const local = anyCheck + "data: cases"
+	rows := func(n int) string { return strings.Repeat(outputRow("1"), n) }
+	return []limit{
+		exactly("records in a dataset", 1_000_000, "at most", func(n int) (answer, error) {
+			return b.askWith("", numbered(`{"input":"q%d","output":"1","expected_output":"1"}`+"\n", n), "dataset", "import", "cases", "--name", "full")
+		}),
+		exactly("cases in a test", 1_000_000, "split it", func(n int) (answer, error) { return b.askWith(local, rows(n), "ci", "suite") }),
+		exactly("tests in a session", 1000, "split it", func(n int) (answer, error) {
+			return b.askWith(local, rows(1), strings.Fields("ci"+strings.Repeat(" suite", n))...)
+		}),
+		exactly("traces", 10_000, "--traces takes", func(n int) (answer, error) { return b.askWith(local, rows(n), "ci", "suite", "--traces") }),
+		{"MiB in a dataset", 1023, 1025, "1 GiB", func(n int) (answer, error) {
+			if err := b.saveMebibytes(n); err != nil {
+				return answer{}, err
+			}
+			if imported, err := b.ask("dataset", "import", "cases", "--name", "large"); err != nil || !imported.served {
+				return imported, err
+			}
+			if published, err := b.ask("dataset", "publish", "large"); err != nil || !published.served {
+				return published, err
+			}
+			return b.askWith(anyCheck+"dataset: large", "", "ci", "suite")
+		}},
+		// A case's text is uploaded only where it is a dataset's, or traces are asked for.
+		{"MiB in an upload", 2000, 2100, "2 GiB", func(n int) (answer, error) {
+			if err := errors.Join(b.save("suite", local), b.saveMebibytes(n)); err != nil {
+				return answer{}, err
+			}
+			return b.ask("ci", "suite", "--traces")
+		}},
+	}
+}
+
+// saveMebibytes writes the file cases, with four rows to each MiB.
+func (b bench) saveMebibytes(n int) error {
+	file, err := os.Create(filepath.Join(b.scratch, "cases"))
+	if err != nil {
+		return err
+	}
+	const rowsInMebibyte = 4
+	for i := 0; i < n*rowsInMebibyte && err == nil; i++ {
+		_, err = file.WriteString(padded(`{"input":"q`+strconv.Itoa(i)+`","expected_output":"1","output":"`, "\"}\n", 1<<20/rowsInMebibyte))
+	}
+	return errors.Join(err, file.Close())
+}
