@@ -6,8 +6,10 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -31,10 +33,23 @@ func echoLines() {
 		if line == "quit" {
 			return
 		}
+		if line == "late" {
+			answerLate()
+			return
+		}
 		if strings.Contains(line, "linger") {
 			defer fmt.Println(`{}`)
 		}
 		fmt.Println(line)
+	}
+}
+
+// answerLate has the answer come well after this process has ended, as a long one does on a busy machine.
+func answerLate() {
+	late := exec.Command("sh", "-c", fmt.Sprintf("sleep %g; echo {}", (2*drainTime).Seconds()))
+	late.Stdout, late.SysProcAttr = os.Stdout, &syscall.SysProcAttr{Setsid: true}
+	if err := late.Start(); err != nil {
+		panic(err)
 	}
 }
 
@@ -74,6 +89,12 @@ func TestASlipCostsOnlyItsOwnCase(t *testing.T) {
 		if got, err := pool.Ask(t.Context(), next); err != nil || got != `{"id":"b"}` {
 			t.Errorf("after %s: got %q, %v", line, got, err)
 		}
+	}
+}
+
+func TestAnAnswerIsReadToItsEndAfterItsProgramHasEnded(t *testing.T) {
+	if got, err := echoPool(t).Ask(t.Context(), Request{ID: "a", Line: []byte("late")}); err != nil || got != "{}" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -16,8 +16,13 @@ import (
 	"github.com/assay/assay/internal/provider/httpcall"
 )
 
-// drainTime is how long a dead worker's last words may take to arrive.
-const drainTime = 200 * time.Millisecond
+const (
+	// drainTime is how long a dead worker's last words may take to arrive.
+	drainTime = 200 * time.Millisecond
+	// readingTime is how long its last lines may take to be read, once all that it started is dead too.
+	// Its output ends well before that, unless a child that left its group holds it open.
+	readingTime = 3 * time.Second
+)
 
 // A worker is one running copy of the program.
 type worker struct {
@@ -82,7 +87,14 @@ func (w *worker) readLines() {
 	scanner := bufio.NewScanner(w.stdout.read)
 	scanner.Buffer(nil, httpcall.MaxReplyBytes+len("\r\n"))
 	var followed bool
+	searched := 0
 	scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		// A long line comes in many reads, and ScanLines would search all of it after each.
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
 		n, token, err := bufio.ScanLines(data, atEOF)
 		followed = n > 0 && len(bytes.TrimSpace(data[n:])) > 0
 		return n, token, err
@@ -142,7 +154,8 @@ func (w *worker) receive(ctx context.Context, deadline <-chan time.Time, timeout
 		case <-exited:
 			// A child of it may hold its output open.
 			exited = nil
-			deadline = time.After(drainTime)
+			defer time.AfterFunc(drainTime, w.kill).Stop()
+			deadline = time.After(readingTime)
 		case <-deadline:
 			if exited == nil {
 				return line{}, w.explainSilence()
@@ -190,7 +203,7 @@ func (w *worker) finish(ctx context.Context, grace time.Duration, rest func(text
 	}()
 	w.readUntil(over, rest)
 	<-over
-	drained, cancel := context.WithTimeout(context.Background(), drainTime)
+	drained, cancel := context.WithTimeout(context.Background(), readingTime)
 	defer cancel()
 	w.readUntil(drained.Done(), rest)
 	return inTime
