@@ -48,6 +48,7 @@ func said(s string) (all []string) {
 func FuzzMaskingAndRestoring(f *testing.F) {
 	f.Add("I am ZannZ, not [VALUE_1].", `{"to": ["ZannZ", "\u005aannZ"], "ZbobZ": 1}`, "Dear [VALUE_2], [VALUE_")
 	f.Add(`["{\"a\": \"Zé éZ\\n\"}"]`, "[VALUE_1000000] ZcZ", `{"a": "[\"\\u005bVALUE_1]\", 1]"}`)
+	f.Add(`["C:\ZannZ", "\uZbobZ"]`, "", "")
 	f.Fuzz(func(t *testing.T, first, second, reply string) {
 		if !utf8.ValidString(first) || !utf8.ValidString(second) {
 			return

@@ -167,6 +167,10 @@ func (l *level) closeString() {
 func (r *Restorer) stepInString(l *level, depth int, c byte, at text.Range) {
 	const unicodeEscapeBytes = len(`\u0000`)
 	switch {
+	case len(l.escape) > 0 && c == '[':
+		// No escape has a bracket, so the backslash is the text's own, as in C:\Users\[NAME_1].
+		l.escape = l.escape[:0]
+		r.step(l.inner, depth+1, c, at)
 	case len(l.escape) > 0:
 		l.escape = append(l.escape, c)
 		if l.escape[1] == 'u' && len(l.escape) < unicodeEscapeBytes {
