@@ -12,7 +12,7 @@ import (
 	"github.com/assay/assay/internal/system/scratch"
 )
 
-// maxBodyBytes leaves room for the keys of a million cases.
+// maxBodyBytes leaves room for the keys of two million cases.
 const maxBodyBytes = 16 << 20
 
 var errOldPage = errors.New("the results have been read again since this page was loaded; load it again")
@@ -119,7 +119,11 @@ func save(run *servedRun, w http.ResponseWriter, r *http.Request) (any, error) {
 		Labelled bool    `json:"labelled"`
 	}
 	request, err := caseindex.ParseRequest(r.URL.Query())
-	if err := errors.Join(err, json.NewDecoder(r.Body).Decode(&body)); err != nil {
+	err = errors.Join(err, json.NewDecoder(r.Body).Decode(&body))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, pastrun.BadRequest("the selection is past the limit of about 2,000,000 cases; save it in parts")
+	}
+	if err != nil {
 		return nil, badRequest(err)
 	}
 	// Nothing is sent until the file is whole, so that no error leaves a part of one.
