@@ -52,10 +52,10 @@ func (b bench) checkLimits() []limit {
 		exactly("levels for a path", 256, "deep", func(n int) (answer, error) {
 			return b.askCheck("{type: is_json, extract: {path: '$[0]'}}", nested(n))
 		}),
-		{"memory: characters for extract", 8 << 20, 32 << 20, "out of memory", func(n int) (answer, error) {
+		{"memory: characters for extract", 4 << 20, 32 << 20, "out of memory", func(n int) (answer, error) {
 			return b.askCheck("{type: is_json, extract: {pattern: '^(?:a|bc)*(1)'}}", repeat("a", n)+"1")
 		}},
-		exactly("a number's exponent", 5000, "exponent", func(n int) (answer, error) {
+		exactly("a number's exponent", 5000, "digits", func(n int) (answer, error) {
 			return b.askCheck("{type: number, values: [1]}", fmt.Sprint("1e", n))
 		}),
 		exactly("labels", 10_000, "no confusion matrix", b.askLabels),

@@ -19,7 +19,7 @@ func (b bench) suiteLimits() []limit {
 	list := func(format, item string) func(int) (answer, error) {
 		return func(n int) (answer, error) { return b.askValidate(fmt.Sprintf(format, numberedList(item, n))) }
 	}
-	const answersOne = `target: {command: [sed, -u, 's/.*/{"output":"1"}/']}` + "\n"
+	const answersOne = `target: {command: [python3, -uc, 'for _ in open(0): print("""{"output":1}""")']}` + "\n"
 	return []limit{
 		exactly("bytes in a suite", 16<<20, "larger than", func(n int) (answer, error) { return b.askRun(padded(anyCheck+"#", "", n), outputRow("1")) }),
 		exactly("bytes in a schema file", 16<<20, "larger than", func(n int) (answer, error) {
@@ -52,7 +52,7 @@ func (b bench) suiteLimits() []limit {
 		exactly("bytes in a judge's reply", 64<<20, "64 MiB", func(n int) (answer, error) {
 			return b.askModel("checks: [{type: rubric, rubric: Good.}]\njudge: %s", `{"input":"q","output":"a"}`, n)
 		}),
-		{"seconds that a command takes", 1, 6, "5 seconds", func(n int) (answer, error) {
+		{"seconds that a command takes", 1, 6, "within 5s", func(n int) (answer, error) {
 			const suite = `checks: [{type: command, timeout_seconds: 5, command: [sh, -c, 'read question; sleep %d; echo {\"passed\":true}']}]`
 			return b.askRun(fmt.Sprintf(suite, n), outputRow("1"))
 		}},
