@@ -91,7 +91,7 @@ $(LINTER):
 $(RUFF):
 	python3 -m pip install -q --target $(PYTHON_TOOLS) $(PYTHON_PINS)
 
-# Needs Linux, Python, Node, Chromium, nginx, the public data, and DuckDB or micromamba to fetch it.
+# Needs Linux, nginx, all that .ci/run installs, the public data, and DuckDB or micromamba to fetch it.
 bench: build npm
 	command -v duckdb >/dev/null || test -x $(TOOLS)/duckdb/bin/duckdb || micromamba create -qy -p $(TOOLS)/duckdb -c conda-forge duckdb-cli
 	PATH="$$PATH:/usr/sbin:$(TOOLS)/duckdb/bin" $(GO) run ./bench

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strconv"
+
+	"github.com/assay/assay/internal/testing/testenv"
 )
 
 const standardRows = 100_000
@@ -97,12 +98,15 @@ func (b bench) polars() (cost, error) {
 	if err := os.RemoveAll(results); err != nil {
 		return cost{}, err
 	}
-	cmd := exec.Command(cmp.Or(os.Getenv("ASSAY_PYTHON"), "python3"), filepath.Join(b.workload, "standard_polars.py"), "cases.jsonl", results)
+	cmd := exec.Command(testenv.PythonPath(), filepath.Join(b.workload, "standard_polars.py"), "cases.jsonl", results)
 	cmd.Dir = b.scratch
 	return measure(cmd, 0)
 }
 
 func (b bench) duckDB() (cost, error) {
+	if err := os.RemoveAll(filepath.Join(b.scratch, "duckdb-results.jsonl")); err != nil {
+		return cost{}, err
+	}
 	cmd := exec.Command("duckdb", "-bail", "-f", filepath.Join(b.workload, "standard.sql"))
 	cmd.Dir = b.scratch
 	return measure(cmd, 0)
