@@ -129,10 +129,10 @@ func suggestRetry(unanswered int) {
 	}
 }
 
-// tightenGC keeps garbage from doubling the heap once that is mostly the ids seen
-// so far. They hold no pointers, so collecting more often costs little.
+// tightenGC keeps garbage from doubling the heap once that is mostly the report's cases and
+// the ids seen so far. They hold no pointers, so collecting more often costs little.
 func tightenGC(cases int) {
-	if cases >= 1<<18 {
+	if cases >= 1<<12 {
 		tighten()
 	}
 }

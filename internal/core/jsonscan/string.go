@@ -258,8 +258,8 @@ func Reescape(s string, ranges []text.Range) {
 // AppendString appends s as a JSON string. Bytes that are not UTF-8 become U+FFFD.
 func AppendString(dst []byte, s string) []byte {
 	dst = append(dst, '"')
-	if isPlainASCII(s) {
-		return append(append(dst, s...), '"')
+	if longer, isPlain := appendPlainASCII(dst, s); isPlain {
+		return append(longer, '"')
 	}
 	if !text.ValidUTF8(s) {
 		s = strings.ToValidUTF8(s, "\ufffd")
@@ -287,19 +287,24 @@ func AppendString(dst []byte, s string) []byte {
 	}
 }
 
-// isPlainASCII is true of most names and reasons, which then need no other pass.
-func isPlainASCII(s string) bool {
-	if len(s) < 8 {
-		return false
+// appendPlainASCII copies and tests a short string in one pass. Most names and reasons need no other.
+func appendPlainASCII(dst []byte, s string) (longer []byte, isPlain bool) {
+	const maxBytes = 128
+	if len(s) < 8 || len(s) > maxBytes || cap(dst)-len(dst) < len(s) {
+		return nil, false
 	}
+	room := dst[len(dst) : len(dst)+len(s)]
 	// The last word may overlap the one before it.
-	w := text.Word(s, len(s)-8)
+	last := len(s) - 8
+	w := text.Word(s, last)
+	binary.LittleEndian.PutUint64(room[last:], w)
 	found := w&text.Highs | special(w)
-	for i := 0; i+8 < len(s) && found == 0; i += 8 {
+	for i := 0; i < last; i += 8 {
 		w = text.Word(s, i)
-		found = w&text.Highs | special(w)
+		binary.LittleEndian.PutUint64(room[i:], w)
+		found |= w&text.Highs | special(w)
 	}
-	return found == 0
+	return dst[:len(dst)+len(s)], found == 0
 }
 
 // Encode returns a value as JSON on one line, with < and & left as they are, or

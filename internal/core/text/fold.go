@@ -67,6 +67,9 @@ func Unfold(s string, ranges []Range) {
 	reach := func(offset int) {
 		for folded+foldedSize <= offset {
 			at, folded = at+size, folded+foldedSize
+			for folded+8 <= offset && at+8 < len(s) && Word(s, at)&Highs == 0 {
+				at, folded = at+8, folded+8
+			}
 			var r rune
 			r, size = utf8.DecodeRuneInString(s[at:])
 			foldedSize = len(FoldOf(r))

@@ -30,12 +30,11 @@ func (v *Sieve) Accept(bucket int, w Window) {
 
 // Buckets returns those that accept the bytes which s starts with.
 func (v *Sieve) Buckets(s string) byte {
-	buckets := byte(0xff)
-	for i := range v {
-		buckets &= v[i][0][s[i]%16] & v[i][1][s[i]/16]
-	}
-	return buckets
+	s = s[:SieveWidth]
+	return v.accepting(0, s[0]) & v.accepting(1, s[1]) & v.accepting(2, s[2]) & v.accepting(3, s[3])
 }
+
+func (v *Sieve) accepting(place int, c byte) byte { return v[place][0][c%16] & v[place][1][c/16] }
 
 // Next finds the first block, from an offset on, in which some bucket accepts a start. It returns the block's
 // offset and a bit for each such start, or no bits once s lacks a block with the bytes after it. It needs [Enabled].

@@ -78,7 +78,7 @@ func TestAStoredReplyIsShownButNotWritten(t *testing.T) {
 	tr, _ := grade(t, attemptSuite, attemptRows("a2n a1y"), func(c *Config) {
 		c.Attempts.KeepCases = true
 		c.Sinks = append(c.Sinks, func(r *Record) error {
-			shown = r.Case().Output
+			shown = r.OwnCase().Output
 			shown = fmt.Sprint(r.Line, " ", shown, " ", r.Attempts[1].Reply.Output)
 			return nil
 		})

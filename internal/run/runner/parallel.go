@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -21,103 +22,86 @@ const (
 
 // A chunk is some consecutive rows, and what a worker made of them.
 type chunk struct {
-	batch   cases.Batch
-	rows    fileRows
-	records []Record
-	memory  recordMemory
-	readErr error
-	graded  chan struct{}
+	batch    cases.Batch
+	rows     fileRows
+	records  []Record
+	memory   recordMemory
+	readErr  error
+	isGraded bool
 }
 
-// A pipeline grades rows on every core, and hands them over in their order. A
-// fixed number of chunks go round, so memory does not grow with the file.
+// A pipeline grades rows on every core, and commits them in their order. A fixed number of chunks go round, so memory
+// does not grow with the file. As far as the order allows, one worker reads, grades and commits a chunk, which then stays in its cache.
 type pipeline struct {
 	runner    *Runner
 	file      *File
+	caughtUp  func() error
 	chunkRows int
+	// stop ends the work, and says why.
+	stop context.CancelCauseFunc
 
-	reading  sync.Mutex // guards the file's reader, the next two, and the order of sends to ordered
+	reading  sync.Mutex // guards the file's reader, and the next two
 	rowsLeft int
 	ended    bool
 
-	free, ordered chan *chunk
+	mu      sync.Mutex // guards the rest, and each chunk's isGraded
+	changed sync.Cond
+	// free has the chunk that was used last on top. queue has those that were read and not committed, in order.
+	free, queue  []*chunk
+	isCommitting bool
 }
 
-// ReadInParallel is [Runner.Read] on every core. The sinks are still called on the caller's
-// goroutine, and so is caughtUp, whenever they have had all the rows that were read together.
-// It returns as soon as ctx is done, even from a pipe that stays silent.
+var errAllCommitted = errors.New("every row is committed")
+
+// ReadInParallel is [Runner.Read] on every core. The sinks are called one at a time, from any goroutine, and so is caughtUp, whenever
+// they have had all the rows that were read together. It returns as soon as ctx is done, even from a pipe that stays silent.
 func (r *Runner) ReadInParallel(ctx context.Context, file *File, caughtUp func() error) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	p := r.startPipeline(ctx, file)
-	for {
-		c, err := p.next(ctx)
-		if err != nil {
-			return err
-		}
-		for i := range c.records {
-			if err := r.commit(&c.records[i]); err != nil {
-				return err
-			}
-		}
-		if err := caughtUp(); err != nil {
-			return err
-		}
-		if errors.Is(c.readErr, io.EOF) {
-			return nil
-		} else if c.readErr != nil {
-			return c.readErr
-		}
-		p.free <- c
+	workers := runtime.GOMAXPROCS(0)
+	p := r.newPipeline(file, caughtUp, 2*workers+2)
+	ctx, p.stop = context.WithCancelCause(ctx)
+	for range workers {
+		go p.work(ctx)
 	}
+	<-ctx.Done()
+	p.awaitSinks()
+	if cause := context.Cause(ctx); !errors.Is(cause, errAllCommitted) {
+		return cause
+	}
+	return nil
 }
 
-func (r *Runner) startPipeline(ctx context.Context, file *File) *pipeline {
-	workers := runtime.GOMAXPROCS(0)
-	chunks := 2*workers + 2
+func (r *Runner) newPipeline(file *File, caughtUp func() error, chunks int) *pipeline {
 	program := r.config.Program
 	p := &pipeline{
 		runner:    r,
 		file:      file,
+		caughtUp:  caughtUp,
 		chunkRows: max(chunkVerdicts/(len(program.Set().Checks())*suites.Repeats(program)), 1),
-		rowsLeft:  file.Limit,
-		free:      make(chan *chunk, chunks),
-		ordered:   make(chan *chunk, chunks),
+		rowsLeft:  cmp.Or(file.Limit, math.MaxInt),
 	}
-	if file.Limit == 0 {
-		p.rowsLeft = math.MaxInt
-	}
+	p.changed.L = &p.mu
 	for range chunks {
-		p.free <- &chunk{rows: fileRows{file: file}, graded: make(chan struct{}, 1)}
-	}
-	for range workers {
-		go p.work(ctx)
+		p.free = append(p.free, &chunk{rows: fileRows{file: file}})
 	}
 	return p
 }
 
-func (p *pipeline) next(ctx context.Context) (*chunk, error) {
-	c, err := receive(ctx, p.ordered)
-	if err == nil {
-		_, err = receive(ctx, c.graded)
+// awaitSinks is for after a stop. It wakes the idle workers, and waits for the one that is committing.
+func (p *pipeline) awaitSinks() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.changed.Broadcast()
+	for p.isCommitting {
+		p.changed.Wait()
 	}
-	return c, err
-}
-
-func receive[T any](ctx context.Context, from <-chan T) (value T, err error) {
-	select {
-	case value = <-from:
-	case <-ctx.Done():
-	}
-	return value, context.Cause(ctx)
 }
 
 func (p *pipeline) work(ctx context.Context) {
 	decoder := p.file.newDecoder()
 	var row Row
 	for {
-		c, err := receive(ctx, p.free)
-		if err != nil || !p.fill(c) {
+		c := p.takeFree(ctx)
+		if c == nil || !p.fill(c) {
 			return
 		}
 		size := len(c.rows.rows)
@@ -127,11 +111,27 @@ func (p *pipeline) work(ctx context.Context) {
 			decoder.decode(&c.rows, i, &row)
 			p.runner.grade(&row, &c.records[i], &c.memory)
 		}
-		c.graded <- struct{}{}
+		p.handIn(ctx, c)
 	}
 }
 
-// fill has the worker read its own chunk, so that the text is in its cache.
+// takeFree returns nil after a stop.
+func (p *pipeline) takeFree(ctx context.Context) *chunk {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for len(p.free) == 0 && ctx.Err() == nil {
+		p.changed.Wait()
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	c := p.free[len(p.free)-1]
+	p.free = p.free[:len(p.free)-1]
+	c.isGraded = false
+	return c
+}
+
+// fill reads a chunk and queues it, unless the file has ended.
 func (p *pipeline) fill(c *chunk) bool {
 	p.reading.Lock()
 	defer p.reading.Unlock()
@@ -145,6 +145,47 @@ func (p *pipeline) fill(c *chunk) bool {
 		c.readErr = io.EOF
 	}
 	p.ended = c.readErr != nil
-	p.ordered <- c
+
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.queue = append(p.queue, c)
 	return true
+}
+
+// handIn takes a graded chunk, and commits those whose turn has come, unless another worker is doing so.
+func (p *pipeline) handIn(ctx context.Context, graded *chunk) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	graded.isGraded = true
+	for !p.isCommitting && len(p.queue) > 0 && p.queue[0].isGraded && ctx.Err() == nil {
+		c := p.queue[0]
+		p.queue = slices.Delete(p.queue, 0, 1)
+		p.isCommitting = true
+
+		p.mu.Unlock()
+		if err := p.commit(c); err != nil {
+			p.stop(err)
+		}
+		p.mu.Lock()
+
+		p.isCommitting = false
+		p.free = append(p.free, c)
+		p.changed.Broadcast()
+	}
+}
+
+// commit hands a chunk's records to the sinks. Its error is why no other chunk is to follow.
+func (p *pipeline) commit(c *chunk) error {
+	for i := range c.records {
+		if err := p.runner.commit(&c.records[i]); err != nil {
+			return err
+		}
+	}
+	if err := p.caughtUp(); err != nil {
+		return err
+	}
+	if errors.Is(c.readErr, io.EOF) {
+		return errAllCommitted
+	}
+	return c.readErr
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/data/casefile"
@@ -172,5 +173,22 @@ func TestARunEndsAtASinksErrorOrWhenItIsTold(t *testing.T) {
 	})
 	if !errors.Is(err, context.Canceled) {
 		t.Error(err)
+	}
+}
+
+func TestNoSinkIsAtWorkOnceARunHasReturned(t *testing.T) {
+	program := compile(t, "checks: [{type: is_json}]")
+	rows := strings.Repeat(`{"output": 1}`+"\n", 50_000)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	finished := 0
+	err := newTrial(program, nil).ReadInParallel(ctx, open(t, program, strings.NewReader(rows)), func() error {
+		cancel()
+		time.Sleep(20 * time.Millisecond) // long enough for a run that does not wait to return
+		finished++
+		return nil
+	})
+	if !errors.Is(err, context.Canceled) || finished != 1 {
+		t.Error(err, finished)
 	}
 }

@@ -15,6 +15,7 @@ var groups = [][]string{
 	{"internal/system/"},
 	{"scorers", "engine", "internal/engine/"},
 	{"wasm/plugin", "wasm/internal/wasmrt"},
+	{"web"},
 	{"internal/provider/"},
 	{"internal/data/"},
 	{"internal/results/"},
