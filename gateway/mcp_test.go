@@ -55,6 +55,7 @@ func TestWhatAnMCPClientSends(t *testing.T) {
 		want   string
 	}{
 		"a denied tool":          {body: call(`{"name":"rm"}`), want: isToolError},
+		"as a task":              {body: call(`{"name":"rm","task":{}}`), want: `"error":{"code":-32603`},
 		"an escaped name":        {body: call(`{"n\u0061me":"\u0072m"}`), want: "safe_tools"},
 		"as a notification":      {body: `{"method":"tools/call","params":{"name":"rm"}}`, want: `"id":null`},
 		"a misspelt method":      {body: `{"id":7,"method":"Tools\/Call ","params":{"name":"rm"}}`, want: "safe_tools"},
@@ -82,8 +83,10 @@ func TestWhatAnMCPClientSends(t *testing.T) {
 		}
 		r.lacks(got.body+r.logged(got), "PIANO", "ann@")
 	}
-	// A server can answer on any path below its own.
-	r.holds(r.call("/mcp/chat/completions", call(`{"name":"rm"}`)).body, "safe_tools")
+	// A server can answer on any path below its own, however that is spelt.
+	for _, path := range []string{"/mcp/chat/completions", "/MCP/chat/completions", "//mcp/api/show"} {
+		r.holds(r.call(path, call(`{"name":"rm"}`)).body, "safe_tools")
+	}
 	r.lacks(r.logged(r.call("/mcp", call(`{"name":"PIANO-7741"}`))), "PIANO")
 
 	got := r.call("/mcp/", callsLookup, "Mcp-Method", "tools/call", "Mcp-Name", "lookup", "Mcp-Session-Id", "s1")
@@ -108,6 +111,8 @@ func TestWhatAnMCPServerSends(t *testing.T) {
 		"a repeated key":       {mcpResult(`{"content":[{"text":"a","text":"PIANO-7741","Text":"b"}]}`), isToolError},
 		"structured content":   {mcpResult(`{"content":[],"structuredContent":{"id":"PIANO-7741"}}`), isToolError},
 		"an id of its own":     {mcpResult(`{"content":[],"id":"PIANO-7741"}`), isToolError},
+		"an id in _meta":       {mcpResult(`{"content":[],"_meta":{"requestId":"PIANO-7741"}}`), isToolError},
+		"a file in Latin-1":    {file("blob", "application/octet-stream", "Caf\xe9 PIANO-7741"), "not UTF-8"},
 		"an unknown key":       {mcpResult(`{"content":[],"PIANO-7741":true}`), isToolError},
 		"a file":               {file("blob", "application/octet-stream", "PIANO-7741"), isToolError},
 		"a file in a Blob":     {file("Blob", "text/plain", "PIANO-7741"), isToolError},
@@ -136,6 +141,8 @@ func TestWhatAnMCPServerSends(t *testing.T) {
 			r.lacks(got.body, "PIANO", "7741", "ann@", "4111")
 		}
 	}
+
+	r.holds(r.answer(sendsJSON(mcpText("PIANO-7741"))).call("/mcp", `{"id":7,"method":"tasks/result"}`).body, isToolError)
 
 	clean := ": ping\n\nid: 1\nretry: 9\ndata:\n\n" + "data: {\"method\":\ndata: \"ping\",\"id\":1}\n\n" + asEvent(file("blob", "image/png", "\x89PNG\x00"))
 	if got := r.answer(provider.Streams(strings.Split(clean, "")...)).call("/mcp", callsLookup); got.body != clean {
@@ -233,6 +240,8 @@ func TestAJudgeOfMCPResults(t *testing.T) {
 	if asked := judge.Calls(); len(asked) != 2 || !strings.Contains(asked[0].Body, "RUDE [REDACTED]") {
 		t.Errorf("the judge was asked %d times", len(asked))
 	}
+	structured := mcpResult(`{"content":[{"type":"text","text":"fine"}],"structuredContent":{"note":"RUDE"}}`)
+	r.holds(r.answer(sendsJSON(structured)).call("/mcp", callsLookup).body, isToolError, "polite")
 }
 
 func TestAStandingMCPStream(t *testing.T) {

@@ -43,6 +43,25 @@ checks:
 	r.holds(r.lastSent().RequestURI, "/v1/models/small")
 }
 
+func TestARespeltPrefixDoesNotFallToAnotherUpstream(t *testing.T) {
+	r := newRig(t, `gateway:
+  upstream:
+    /: UPSTREAM/hosted
+    /local: {url: "UPSTREAM", strip_prefix: true}
+checks:
+  - {type: no_secrets}
+  - {type: no_personal_data, action: mask, when: {field: path, in: ["/v1/*"]}}
+`).answer(provider.Reply{}.Serve)
+	for _, prefix := range []string{"//local/", "/LOCAL/", "/loc%61l/", "/local%2F"} {
+		r.holds(r.call(prefix+"v1/chat/completions", "{}").body, "assay_bad_request", "spells the prefix /local")
+	}
+	if calls := r.upstream.Calls(); len(calls) > 0 {
+		t.Errorf("a call went to %s", calls[0].RequestURI)
+	}
+	r.call("/Locals/v1/chat/completions", "{}")
+	r.holds(r.lastSent().RequestURI, "/hosted/Locals/")
+}
+
 func TestMistakesInAnUpstream(t *testing.T) {
 	for entry, want := range map[string]string{
 		`{url: "http://a", strip_prefx: true}`: `did you mean "strip_prefix"`,

@@ -129,6 +129,9 @@ func TestWhatIsNotKnownInTheseAPIsIsRead(t *testing.T) {
 		"an event":             {converse, fakeapi.AWSEvent("novelty", `{"says":["PIANO-7741"]}`), "assay_blocked"},
 		"a delta":              {converse, delta(`{"new":{"says":"PIANO"}}`) + delta(`{"new":{"says":"-7741"}}`), "assay_blocked"},
 		"a tool's result":      {converse, delta(`{"toolResult":[{"text":"PIANO"}]}`) + delta(`{"toolResult":[{"text":"-7741"}]}`), "assay_blocked"},
+		"a result's key":       {converse, delta(`{"toolResult":[{"json":{"PIANO-7741":1}}]}`), "assay_blocked"},
+		"a result's id":        {converse, delta(`{"toolResult":[{"json":{"user_id":"PIANO-7741"}}]}`), "assay_blocked"},
+		"an address as an id":  {converse, fakeapi.AWSEvent("novelty", `{"user_id":"PIANO-7741@example.org"}`), "assay_blocked"},
 		"a header":             {converse, fakeapi.AWSMessage("{}", ":message-type", "event", "note", "PIANO-7741"), "assay_blocked"},
 		"an error's header":    {converse, fakeapi.AWSMessage("", ":message-type", "error", ":error-message", "PIANO-7741"), "assay_blocked"},
 		"an exception":         {invoke, fakeapi.AWSMessage(`{"message":"PIANO-7741"}`, ":message-type", "exception"), "assay_blocked"},
@@ -151,11 +154,26 @@ func TestWhatIsNotKnownInTheseAPIsIsRead(t *testing.T) {
 	}
 }
 
+func TestWhatSpellsARedactedTextAgain(t *testing.T) {
+	upstream := newScriptedUpstream(t)
+	g := startGateway(t, upstream.URL, redactsCodeWord)
+	for _, c := range []struct{ path, reply, want string }{
+		{"/v1/completions", `{"choices":[{"text":"PIANO-7741","token_ids":[101,202]}]}`, `"[REDACTED]","token_ids":[]`},
+		{"/v1/completions", `{"choices":[{"text":"Fine.","token_ids":[101,202]}]}`, `[101,202]`},
+		{provider.Gemini, `{"candidates":[{"content":{"parts":[{"toolResponse":{"response":{"id":"PIANO-7741"}}}]}}]}`, `{"id":"[REDACTED]"}`},
+	} {
+		upstream.answer(provider.Sends(http.StatusOK, c.reply))
+		_, body := post(t, g.url+c.path, "{}")
+		holds(t, body, c.want)
+	}
+}
+
 func TestRequestsToTheseAPIs(t *testing.T) {
 	upstream := newScriptedUpstream(t)
 	g := startGateway(t, upstream.URL, `gateway: {allow_paths: [/model/meta.*, /app/*]}
 checks:
-  - {type: not_contains, name: no_code_word, values: [PIANO-7741], stage: request}
+  - {type: not_contains, name: no_code_word, values: [PIANO-7741, "88017"], stage: request}
+  - {type: word_count, name: short, max_words: 5, stage: request}
   - {type: not_contains, values: [OBOE], stage: request, roles: [system, assistant], action: redact}`)
 	const (
 		converse = "/model/m/converse"
@@ -172,6 +190,14 @@ checks:
 	}
 	for _, c := range []struct{ path, body, refusal, sent string }{
 		{path: converse, body: last(`{"toolResult":{"toolUseId":"t","content":[{"json":{"PIANO-7741":1}}]}}`), refusal: "assay_blocked"},
+		{path: converse, body: last(`{"toolResult":{"content":[{"json":[{"id":"PIANO-7741"}]}]}}`), refusal: "assay_blocked"},
+		{path: converse, body: last(`{"toolResult":{"content":[{"json":[{"PIANO-7741":1}]}]}}`), refusal: "assay_blocked"},
+		{path: converse, body: last(`{"toolResult":{"content":[{"json":88017}]}}`), refusal: "assay_blocked"},
+		{path: converse, body: `{"requestMetadata":{"account":88017}}`, refusal: "assay_blocked"},
+		{path: converse, body: `{"inferenceConfig":{"maxTokens":88017}}`, sent: "88017"},
+		{path: converse, body: last(document("", "Caf\xe9 PIANO-7741")), refusal: "assay_undecided"},
+		{path: converse, body: last(document("", "\xff\xfeP\x00I\x00")), refusal: "assay_undecided"},
+		{path: converse, body: last(document("docx", "PK\x03\x04 \xe9")), sent: "docx"},
 		{path: converse, body: last(`{"guardContent":{"text":{"text":"PIANO-7741"}}}`), refusal: "assay_blocked"},
 		{path: converse, body: last(document("csv", "a,PIANO-7741")), refusal: "assay_blocked"},
 		{path: converse, body: last(document("txt", "P\x00I\x00")), refusal: "assay_undecided"},
@@ -192,6 +218,11 @@ checks:
 		{path: "/model/meta.llama/invoke", body: `{"prompt":"PIANO-7741"}`, sent: "PIANO-7741"},
 		{path: "/model/meta.llama/converse", body: last(`{"text":"PIANO-7741"}`), refusal: "assay_blocked"},
 		{path: "/model/amazon.titan-embed-text-v2:0/invoke", body: `{"inputText":"An OBOE"}`, sent: "An [REDACTED]"},
+		{path: "/model/amazon.titan-embed-text-v2:0/invoke", body: `{"inputText":"a b c d e f"}`, refusal: "short"},
+		{path: "/model/cohere.embed-v4:0/invoke", body: `{"texts":["a","a b c d e f"]}`, refusal: "short"},
+		{path: "/model/cohere.embed-v4:0/invoke", body: `{"inputs":[{"content":[{"type":"text","text":"a b c d e f"}]}]}`, refusal: "short"},
+		{path: "/api/chat", body: `{"Messages":[{"Role":"user","Content":"a b c d e f"}]}`, refusal: "short"},
+		{path: "/api/show", body: `{"model":"m","system":"An OBOE"}`, sent: "An [REDACTED]"},
 		{path: "/v1/projects/p/locations/l/publishers/mistralai/models/m:rawPredict", body: `{}`, refusal: "assay_unguarded"},
 		{path: "/guardrail/g/version/1/apply", body: `{}`, refusal: `"assay_code":"assay_unguarded"`},
 		{path: "/v1/completions", body: `{"prompt":["PIANO-7741","hi"]}`, refusal: "assay_blocked"},
@@ -346,6 +377,31 @@ func TestWhoMayUseAGatewayThatSigns(t *testing.T) {
 		wasRefused := len(sent) == 0 && response.StatusCode == http.StatusForbidden
 		if c.allowed && !wasSigned || !c.allowed && !wasRefused {
 			t.Errorf("with %s: %s, got %d %s", c.header, c.value, response.StatusCode, body)
+		}
+	}
+}
+
+func TestAWSsErrorDoesNotGiveAwayTheGatewaysKeys(t *testing.T) {
+	upstream := newScriptedUpstream(t)
+	g := startSigningGateway(t, upstream.URL, "127.0.0.1:0", gatewayKeys)
+	const quotesToken = `{"message":"The Canonical String for this request should have been x-amz-security-token:fake-session"}`
+	for _, c := range []struct {
+		status                int
+		exception, body, want string
+	}{
+		{http.StatusForbidden, "InvalidSignatureException:http://example.org/coral", quotesToken, "own keys, with InvalidSignatureException."},
+		{http.StatusBadRequest, "IncompleteSignatureException", quotesToken, "assay_keys_refused"},
+		{http.StatusUnauthorized, "", quotesToken, "with status 401"},
+		{http.StatusForbidden, "ExpiredTokenException", "{}", "renew"},
+		{http.StatusForbidden, "AccessDeniedException", `{"message":"No access to the model"}`, "No access to the model"},
+		{http.StatusBadRequest, "ValidationException", `{"message":"Too long"}`, "Too long"},
+	} {
+		// The reply of the second is not checked.
+		for _, path := range []string{"/model/m/converse", "/model/m/count-tokens"} {
+			upstream.answer(provider.Sends(c.status, c.body, "X-Amzn-Errortype", c.exception))
+			if _, body := post(t, g.url+path, "{}"); !strings.Contains(body, c.want) || strings.Contains(body, "fake-session") {
+				t.Errorf("%s on %s: got %s", c.exception, path, body)
+			}
 		}
 	}
 }

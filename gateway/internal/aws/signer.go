@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"strconv"
+	"strings"
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
@@ -55,4 +57,20 @@ func NewSigner(host string) (*Signer, error) {
 func (s *Signer) Sign(request *http.Request, body []byte) error {
 	hash := sha256.Sum256(body)
 	return s.signer.SignHTTP(context.Background(), s.keys, request, hex.EncodeToString(hash[:]), service, s.region, time.Now())
+}
+
+// ErrorTypeHeader names the exception that AWS's SDKs raise.
+const ErrorTypeHeader = "X-Amzn-Errortype"
+
+var exceptionName = regexp.MustCompile(`^[A-Za-z]{1,64}`)
+
+// WhyKeysFailed takes the status and the error type of a reply to a signed request. It returns "" unless
+// AWS did not accept the keys or the signature. A permission that good keys lack is no such failure.
+func WhyKeysFailed(status int, errorType string) string {
+	exception := exceptionName.FindString(errorType)
+	denied := status == http.StatusUnauthorized || status == http.StatusForbidden
+	if denied && exception != "AccessDeniedException" || strings.Contains(exception, "Signature") {
+		return cmp.Or(exception, "status "+strconv.Itoa(status))
+	}
+	return ""
 }

@@ -144,6 +144,9 @@ func (c *call) forward(ctx *fasthttp.RequestCtx) (body *replyBody, refusal *tran
 	case upstream == nil:
 		return nil, noUpstream(c.entry.Path)
 	}
+	if prefix := c.suite.Upstreams.respelt(pathOf(header), upstream); prefix != "" {
+		return nil, respeltPrefix(c.entry.Path, prefix)
+	}
 	if refusal := c.admit(header, upstream); refusal != nil {
 		return nil, refusal
 	}

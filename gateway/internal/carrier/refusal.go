@@ -9,6 +9,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/assay/assay/gateway/internal/aws"
 	"github.com/assay/assay/gateway/internal/memory"
 	"github.com/assay/assay/internal/provider/httpcall"
 	"github.com/assay/assay/internal/provider/wire"
@@ -60,6 +61,19 @@ func unguarded(path string) *transaction.Refusal {
 
 func noUpstream(path string) *transaction.Refusal {
 	return refused(http.StatusNotFound, "assay_no_upstream", "No prefix under gateway.upstream matches the path "+path+".")
+}
+
+func respeltPrefix(path, prefix string) *transaction.Refusal {
+	const format = "The path %s spells the prefix %s otherwise than gateway.upstream does, and would go to another upstream. Write it the same way, with single slashes."
+	return badRequest(http.StatusBadRequest, fmt.Sprintf(format, path, prefix))
+}
+
+// keysRefused stands for AWS's own error, which quotes the session token where a signature does not match.
+func keysRefused(why string) *transaction.Refusal {
+	return &transaction.Refusal{
+		Outcome: transaction.UpstreamFailed, Status: http.StatusForbidden, Code: "assay_keys_refused",
+		Message: "AWS refused the gateway's own keys, with " + why + ". Check or renew its AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_SESSION_TOKEN, and restart it.",
+	}
 }
 
 func tooLarge(limit int) *transaction.Refusal {
@@ -131,7 +145,7 @@ func WriteRefusal(response *fasthttp.Response, refusal *transaction.Refusal, api
 	response.SetStatusCode(refusal.StatusFor(api))
 	response.Header.SetContentType("application/json")
 	if api.IsBedrock() {
-		response.Header.Set("X-Amzn-Errortype", refusal.AWSErrorType())
+		response.Header.Set(aws.ErrorTypeHeader, refusal.AWSErrorType())
 	}
 	if refusal.Outcome == transaction.Overloaded {
 		response.Header.Set(fasthttp.HeaderRetryAfter, retryAfterSeconds)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/assay/assay/gateway/internal/aws"
 	"github.com/assay/assay/gateway/internal/memory"
 	"github.com/assay/assay/internal/core/text"
 	"github.com/assay/assay/internal/run/transaction"
@@ -25,6 +26,11 @@ func (c *call) takeReply(response *fasthttp.Response) (*replyBody, *transaction.
 	upstream := &c.exchange.header
 	status := upstream.StatusCode()
 	c.entry.Status = status
+	if c.exchange.upstream.signer != nil {
+		if why := aws.WhyKeysFailed(status, string(upstream.Peek(aws.ErrorTypeHeader))); why != "" {
+			return nil, keysRefused(why)
+		}
+	}
 	c.exchange.copyHeader(&response.Header)
 	if c.mcp != nil {
 		return c.mcp.takeReply(response)

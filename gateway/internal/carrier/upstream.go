@@ -7,6 +7,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -34,6 +35,7 @@ const (
 // down a connection that the other end has closed.
 type upstream struct {
 	prefix              string // of the requests that it takes
+	loosePrefix         string
 	stripsPrefix        bool
 	address, host, path string
 	version             string      // the path's last segment, such as /v1, if it is one
@@ -66,6 +68,7 @@ func NewUpstreams(byPrefix map[string]suiteconf.Upstream) (Upstreams, error) {
 		}
 		u := &upstream{
 			prefix:       strings.TrimSuffix(prefix, "/"),
+			loosePrefix:  transaction.LoosePath(prefix),
 			stripsPrefix: setting.StripPrefix,
 			address:      addressOf(address),
 			host:         address.Host,
@@ -114,11 +117,32 @@ func (all Upstreams) find(path string) *upstream {
 
 func (all Upstreams) match(path string) *upstream {
 	for _, u := range all {
-		if rest, ok := strings.CutPrefix(path, u.prefix); ok && (rest == "" || rest[0] == '/' || rest[0] == ':') {
+		if isUnder(path, u.prefix) {
 			return u
 		}
 	}
 	return nil
+}
+
+func isUnder(path, prefix string) bool {
+	rest, ok := strings.CutPrefix(path, prefix)
+	return ok && (rest == "" || rest[0] == '/' || rest[0] == ':')
+}
+
+// respelt returns a longer prefix than the found upstream's that the path is under, but for its
+// spelling, or "". A when takes all spellings for one, so the call would get that prefix's checks and go elsewhere.
+func (all Upstreams) respelt(path string, found *upstream) string {
+	if len(all[0].prefix) == len(found.prefix) {
+		return ""
+	}
+	decoded, _ := url.PathUnescape(path) // or it would have no route
+	loose := transaction.LoosePath(decoded)
+	for _, u := range all {
+		if len(u.prefix) > len(found.prefix) && isUnder(loose, u.loosePrefix) {
+			return u.prefix
+		}
+	}
+	return ""
 }
 
 // target returns, in two parts, the path and query that the upstream is asked for.

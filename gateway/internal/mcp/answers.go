@@ -20,12 +20,13 @@ type object = map[string]any
 // A request is one of the client's that awaits its response.
 type request struct {
 	id, method, tool string
-	callsTool        bool
+	// awaitsResult is set where the response is a tool's result, and not the task that will give one.
+	awaitsResult bool
 }
 
 // answer is the response to a request that was refused, or whose own response was.
 func (r request) answer(refusal *transaction.Refusal) string {
-	if !r.callsTool {
+	if !r.awaitsResult {
 		return errorResponse(r.id, refusal)
 	}
 	// A model is shown a tool's error, and can go on from it. The protocol's errors go to its host instead.

@@ -76,9 +76,10 @@ func (e *Exchange) await(m *message) {
 	if !m.isRequest() {
 		return
 	}
-	r := request{id: strings.Clone(m.id.json), method: strings.Clone(m.method.text()), callsTool: m.callsTool()}
-	if r.callsTool {
+	r := request{id: strings.Clone(m.id.json), method: strings.Clone(m.method.text())}
+	if m.callsTool() {
 		r.tool = strings.Clone(m.params.get("name").text())
+		r.awaitsResult = !m.params.get("task").is('{')
 	}
 	e.pending = append(e.pending, r)
 	e.listens = e.listens || r.method == "subscriptions/listen"
@@ -181,7 +182,7 @@ func (e *Exchange) Refuse(refusal *transaction.Refusal) (status int, body string
 	}
 	answers := make([]string, len(e.pending))
 	for i, r := range e.pending {
-		r.callsTool = r.callsTool && status == http.StatusOK
+		r.awaitsResult = r.awaitsResult && status == http.StatusOK
 		answers[i] = r.answer(refusal)
 	}
 	return status, join(answers, e.isBatch)

@@ -23,6 +23,10 @@ const (
 	name
 	// file is base64.
 	file
+	// meta holds the sender's own members, and a few of the protocol's.
+	meta
+	// structured is a tool's result as JSON.
+	structured
 	// keyed holds the protocol's objects under keys that are the sender's own.
 	keyed
 )
@@ -34,8 +38,14 @@ func useOf(m member, inMedia bool) use {
 		return file
 	}
 	switch m.key {
-	case "params", "result", "error", "_meta", "contents", "resource", "messages", "icons", "tools", "prompts", "resources", "resourceTemplates":
+	case "params", "result", "error", "contents", "resource", "messages", "icons", "tools", "prompts", "resources", "resourceTemplates":
 		return nested
+	case "_meta":
+		if m.is('{') {
+			return meta
+		}
+	case "structuredContent":
+		return structured
 	case "content":
 		// A form's answers are under this key too, and have the form's own keys.
 		if m.is('{') && !slices.Contains(contentTypes, m.get("type").text()) {
@@ -44,7 +54,7 @@ func useOf(m member, inMedia bool) use {
 		return nested
 	case "text", "description", "instructions":
 		return words
-	case "title", "message", "reason", "uri", "uriTemplate", "url", "systemPrompt", "structuredContent", "arguments", "input", "data",
+	case "title", "message", "reason", "uri", "uriTemplate", "url", "systemPrompt", "arguments", "input", "data",
 		"mimeType", "inputSchema", "outputSchema", "requestedSchema", "annotations", "capabilities", "clientInfo", "serverInfo":
 		return detail
 	case "name":
@@ -73,6 +83,11 @@ func useOf(m member, inMedia bool) use {
 		}
 	}
 	return unknown
+}
+
+// isProtocolsMeta reports whether a key under _meta is the protocol's. Any other means what its sender likes.
+func isProtocolsMeta(key string) bool {
+	return key == "progressToken" || key == "traceparent" || strings.HasPrefix(key, "io.modelcontextprotocol/")
 }
 
 func unreadIf(isProtocols bool, otherwise use) use {

@@ -106,6 +106,18 @@ func (r *reader) member(m member, in place) {
 			r.fixed(item.key)
 			r.container(item.value, in.depth+1)
 		}
+	case meta:
+		for item := range m.members() {
+			if isProtocolsMeta(item.key) {
+				r.member(item, place{})
+			} else {
+				r.withKey(item)
+			}
+		}
+	case structured:
+		if !m.is('n') {
+			r.add(transaction.PassageText{Text: m.json, Structured: true, Edited: asJSON}, m.value)
+		}
 	case words, detail:
 		r.whole(m.value, use == words)
 	case name:
@@ -113,8 +125,12 @@ func (r *reader) member(m member, in place) {
 	case file:
 		r.file(m, in.mediaType)
 	default:
-		r.add(transaction.PassageText{Text: "{" + m.whole.json + "}", Edited: asMember}, m.whole)
+		r.withKey(m)
 	}
+}
+
+func (r *reader) withKey(m member) {
+	r.add(transaction.PassageText{Text: "{" + m.whole.json + "}", Edited: asMember}, m.whole)
 }
 
 // whole reads a string's content, and any other value as JSON.

@@ -85,11 +85,10 @@ func (e *Exchange) checkMessage(m message) string {
 		return shown
 	case refusal == nil:
 		return string(edited)
-	case wasPending:
-		return asked.answer(refusal)
-	case m.isResponse() && m.id.json != "" && isID(m.id):
-		// On a stream that is resumed, only the result's shape says what was asked.
-		return request{id: m.id.json, callsTool: m.result.get("content").is('[')}.answer(refusal)
+	case wasPending || m.isResponse() && m.id.json != "" && isID(m.id):
+		// For a task, and on a stream that is resumed, only the result's shape says that it is a tool's.
+		isResult := asked.awaitsResult || m.result.get("content").is('[')
+		return request{id: cmp.Or(asked.id, m.id.json), awaitsResult: isResult}.answer(refusal)
 	case m.isResponse():
 		return errorResponse(noID, refusal)
 	case m.isRequest() && isID(m.id):
@@ -118,7 +117,7 @@ var lists = []string{"tools", "prompts", "resources", "resourceTemplates"}
 func roleOf(m *message) string {
 	for field := range m.result.members() {
 		switch {
-		case field.key == "content", field.key == "contents", field.key == "messages":
+		case field.key == "content", field.key == "structuredContent", field.key == "contents", field.key == "messages":
 			return wire.RoleTool
 		case field.key == "instructions", slices.Contains(lists, field.key):
 			return wire.RoleSystem

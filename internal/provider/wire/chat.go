@@ -23,10 +23,18 @@ func (d *Decoder) chat(n node) {
 		// Perplexity sends the message so far with each delta.
 		d.chatMessage(d.get(choice, "message"), index, Repeat)
 		d.logprobs(d.get(choice, "logprobs"), Field{Channel: Channel{Choice: index}}, "null")
+		d.tokenNumbers(d.get(choice, "token_ids"), index) // vLLM's
 		d.finish(index, d.word(choice, "finish_reason"))
 		d.skip(choice, isEnvelope)
 		d.rest(choice, index)
 		position++
+	}
+}
+
+// tokenNumbers reports a list that spells the reply again, so that it is emptied where that is redacted.
+func (d *Decoder) tokenNumbers(list node, choice int) {
+	if d.hasItems(list) {
+		d.addAs(list, "", Field{Channel: Channel{Choice: choice, Kind: Logprobs}, Blank: "[]", SpellsReply: true})
 	}
 }
 

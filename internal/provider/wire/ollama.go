@@ -26,9 +26,7 @@ func (d *Decoder) ollama(n node) {
 		}
 	}
 	d.logprobs(d.get(n, "logprobs"), Field{}, "null")
-	if context := d.get(n, "context"); d.hasItems(context) {
-		d.addAs(context, "", Field{Channel: Channel{Kind: Logprobs}, Blank: "[]", SpellsReply: true})
-	}
+	d.tokenNumbers(d.get(n, "context"), 0)
 	d.word(n, "image")
 	d.finish(0, d.word(n, "done_reason"))
 	if d.is(done, 't') {

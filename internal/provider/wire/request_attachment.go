@@ -75,9 +75,11 @@ func readFile(dataURL, encoded, mediaType string) (t RequestText, isBase64 bool,
 	if isBinaryType(mediaType) {
 		return t, true, nil
 	}
-	var isText bool
-	t.Text, isText = decodeText(encoded)
-	if !isText && isTextType(mediaType) {
+	content, isText := decodeText(encoded)
+	switch {
+	case isText:
+		t.Text = content
+	case isTextType(mediaType) || isTextInAnotherEncoding(content):
 		return t, true, errAttachment
 	}
 	return t, true, nil
@@ -113,16 +115,26 @@ func isBinaryType(mediaType string) bool {
 	return isMedia && !isTextType(mediaType) || mediaType == "application/pdf"
 }
 
-// decodeText reads either alphabet of base64, padded or not. It returns false unless that gives text.
+// isTextInAnotherEncoding takes a file that is not UTF-8, and whose type does not say what it is.
+// UTF-16 has a mark at its start. The others have words, and no control character.
+func isTextInAnotherEncoding(content string) bool {
+	if strings.HasPrefix(content, "\xff\xfe") || strings.HasPrefix(content, "\xfe\xff") {
+		return true
+	}
+	isControl := func(r rune) bool { return r < '\t' || '\r' < r && r < ' ' }
+	return !strings.HasPrefix(content, "%PDF-") && !strings.ContainsFunc(content, isControl) && strings.ContainsAny(content, " \n")
+}
+
+// decodeText reads either alphabet of base64, padded or not. It also reports whether that gives UTF-8 text.
 func decodeText(encoded string) (string, bool) {
 	encoding := base64.RawStdEncoding
 	if strings.ContainsAny(encoded, "-_") {
 		encoding = base64.RawURLEncoding
 	}
 	decoded, err := encoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
-	content := text.View(decoded)
-	if err != nil || !utf8.ValidString(content) || strings.Contains(content, "\x00") {
+	if err != nil {
 		return "", false
 	}
-	return content, true
+	content := text.View(decoded)
+	return content, utf8.ValidString(content) && !strings.Contains(content, "\x00")
 }

@@ -13,6 +13,10 @@ func (r *requestReader) converseMembers(request node) {
 	for variable := range r.children(r.get(request, "promptVariables")) {
 		r.message(variable, &openSection{role: RoleUser, key: "promptVariables", index: -1})
 	}
+	// These hold the text that Titan's and Cohere's models embed.
+	for _, key := range []string{"inputText", "texts", "inputs"} {
+		r.messages(r.get(request, key))
+	}
 	config := r.get(request, "toolConfig")
 	if tools := r.get(config, "tools"); tools != none {
 		r.field(tools, config, &openSection{role: RoleToolDefinition, key: "toolConfig", index: -1, place: -1}, usualValues)

@@ -45,12 +45,18 @@ func (r *requestReader) field(n, parent node, section *openSection, rule valueRu
 		r.addText(section, attachment, position{})
 		return
 	}
-	if r.is(n, '"') && (rule != settingValues || !isSettingWord(jsonscan.Text(r.raw(n)))) {
+	isText := r.is(n, '"') && (rule != settingValues || !isSettingWord(jsonscan.Text(r.raw(n))))
+	if isText || rule == freeValues && r.isNumbers(n) {
 		r.addText(section, r.textAt(n), position{})
 	}
 	for child := range r.children(n) {
 		r.field(child, n, section, rule)
 	}
+}
+
+// isNumbers reports whether a value is a number, or a list of nothing else.
+func (d *Decoder) isNumbers(n node) bool {
+	return d.tape[n].Next == int32(n)+1 && isTokenList(d.raw(n))
 }
 
 // ruleBelow leaves out the settings, since forbidding "gpt" or "high" would otherwise stop every call.

@@ -228,7 +228,7 @@ func (r *requestReader) content(n, parent node, section *openSection, at positio
 		r.addText(section, attachment, at)
 		return
 	}
-	if r.is(n, '"') || r.isFreeObject(n, section.role) {
+	if r.is(n, '"') || r.isFreeJSON(n, section.role) {
 		t := r.textAt(n)
 		t.Earlier = at.inContent && isFreeText(key, section.role, at)
 		r.addText(section, t, at)
@@ -245,7 +245,8 @@ func isContentKey(key string) bool {
 		"json", "document", "guardContent", "searchResult", "citationsContent":
 		return true
 	}
-	return false
+	// Ollama, like any server in Go, reads a key in any letter case.
+	return strings.EqualFold(key, "content") || strings.EqualFold(key, "text")
 }
 
 // isFreeText reports whether the provider would take a sentence in place of a string in a message's content.
@@ -271,16 +272,13 @@ func (r *requestReader) isToolResult(n node, role string) bool {
 	return r.is(n, '{') && strings.HasSuffix(r.word(n, "type"), "tool_result")
 }
 
-// isFreeObject reports whether an object's keys are a tool's own, so that it is read as it is written.
-func (r *requestReader) isFreeObject(n node, role string) bool {
-	if !r.is(n, '{') {
-		return false
-	}
+// isFreeJSON reports whether a value is a tool's own, so that it is read as it is written, keys and numbers too.
+func (r *requestReader) isFreeJSON(n node, role string) bool {
 	switch r.tape[n].Key {
 	case "input", "args", "arguments", "response", "json":
-		return true
+		return !r.is(n, 'n')
 	case "content", "output":
-		return role == RoleTool && r.get(n, "type") == none
+		return role == RoleTool && r.is(n, '{') && r.get(n, "type") == none
 	}
 	return false
 }

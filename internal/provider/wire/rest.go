@@ -2,10 +2,10 @@ package wire
 
 import "strings"
 
-// rest reports each string below n that nothing has claimed, as a text of its own.
+// rest reports each string below n that nothing has claimed, and each tool's result in JSON, as a text of its own.
 func (d *Decoder) rest(n node, choice int) {
 	d.unclaimed(n, none, func(n node) {
-		d.add(n, Field{Channel: Channel{Choice: choice, Kind: Other}, Mode: Alone})
+		d.addValue(n, Field{Channel: Channel{Choice: choice, Kind: Other}, Mode: Alone})
 	})
 }
 
@@ -28,13 +28,24 @@ func (d *Decoder) restAsDeltas(n node, channel Channel) {
 func (d *Decoder) unclaimed(n, parent node, visit func(node)) {
 	switch {
 	case n == none || d.claimed[n] || d.isOpaque(n, parent):
-	case d.is(n, '"'):
+	case d.is(n, '"') || d.isResultJSON(n, parent):
 		visit(n)
 	default:
 		for child := range d.children(n) {
 			d.unclaimed(child, n, visit)
 		}
 	}
+}
+
+// isResultJSON reports whether a value is what a tool returned, in Converse or in Gemini. Its keys and numbers are text, and its ids not the protocol's.
+func (d *Decoder) isResultJSON(n, parent node) bool {
+	switch d.tape[n].Key {
+	case "json":
+		return d.api == Converse && !d.is(n, 'n')
+	case "response":
+		return d.api == Gemini && parent != none && strings.HasSuffix(d.tape[parent].Key, "Response")
+	}
+	return false
 }
 
 // isOpaque reports whether a value is an id, a signature, binary data or a word of the protocol.
@@ -58,8 +69,8 @@ func (d *Decoder) isOpaque(n, parent node) bool {
 			return false
 		}
 	}
-	// None of these has a space, so one that does is text under a misleading name.
-	return strings.IndexByte(value, ' ') < 0
+	// None of these has a space or an @, so one that does is text under a misleading name.
+	return strings.IndexByte(value, ' ') < 0 && strings.IndexByte(value, '@') < 0
 }
 
 func isDataURL(s string) bool {

@@ -41,6 +41,8 @@ type PassageText struct {
 	Text string
 	// Words is set on a block of what the message is for, such as a tool's result. The blocks are read joined as well as alone.
 	Words bool
+	// Structured is set on a tool's result as JSON, which some agents give their model in place of the words.
+	Structured bool
 	// Edited returns the JSON that puts other text in its place, or false. It is nil where nothing can.
 	Edited func(other string) (json string, ok bool)
 	// Start and End are where that JSON goes in the message.
@@ -170,17 +172,24 @@ func (p *Passage) asReply() engine.Case {
 	return c
 }
 
-// messages returns the passage's words as a model would be given them, if it would.
-func (p *Passage) messages() []scorers.Message {
-	blocks := p.words()
-	if p.Role == "" || blocks == nil {
+// messages returns the passage's words, and any result in JSON, as a model would be given them, if it would.
+func (p *Passage) messages() (messages []scorers.Message) {
+	if p.Role == "" {
 		return nil
 	}
-	message := scorers.Message{Role: p.Role, Content: strings.Join(blocks, "")}
-	if len(blocks) > 1 {
-		message.Parts = blocks
+	if blocks := p.words(); blocks != nil {
+		message := scorers.Message{Role: p.Role, Content: strings.Join(blocks, "")}
+		if len(blocks) > 1 {
+			message.Parts = blocks
+		}
+		messages = append(messages, message)
 	}
-	return []scorers.Message{message}
+	for _, t := range p.Texts {
+		if t.Structured {
+			messages = append(messages, scorers.Message{Role: p.Role, Content: t.Text})
+		}
+	}
+	return messages
 }
 
 // asRequest is the passage as checks of the request read it. Every check reads
@@ -191,7 +200,8 @@ func (p *Passage) asRequest() (sections []section) {
 	}
 	var fields []string
 	for _, t := range p.Texts {
-		if !t.Words || p.Role != wire.RoleTool {
+		isInMessage := t.Words || t.Structured
+		if !isInMessage || p.Role != wire.RoleTool {
 			fields = append(fields, t.Text)
 		}
 	}

@@ -68,6 +68,7 @@ var textOnlyInRequest = []ending{
 	{"/count_tokens", Route{API: wire.Anthropic, conversation: true}},
 	{"/input_tokens", Route{API: wire.Responses, conversation: true}},
 	{":countTokens", Route{API: wire.Gemini, conversation: true}},
+	{"/api/show", Route{API: wire.Ollama}},
 	{"/api/embed", Route{API: wire.Ollama}},
 	{"/api/embeddings", Route{API: wire.Ollama}},
 	{"/embeddings", Route{API: wire.Chat}},
@@ -161,6 +162,18 @@ func (p *Policy) unprefixed(path string) string {
 		}
 	}
 	return path[longest:]
+}
+
+// LoosePath returns what all spellings of a path have in common, to a server that ignores
+// letter case and repeated slashes, as many do. The path's escapes have been decoded.
+func LoosePath(path string) string { return strings.ToLower(withSingleSlashes(path)) }
+
+// withSingleSlashes also leaves out a final one.
+func withSingleSlashes(path string) string {
+	if strings.HasPrefix(path, "/") && !strings.HasSuffix(path, "/") && !strings.Contains(path, "//") {
+		return path
+	}
+	return "/" + strings.Join(strings.FieldsFunc(path, func(r rune) bool { return r == '/' }), "/")
 }
 
 func isAmbiguous(path string) bool {

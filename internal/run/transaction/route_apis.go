@@ -42,7 +42,7 @@ func commonNameRoute(method, path string) Route {
 	case posts && (ends("/api/chat") || ends("/api/generate")):
 		return Route{Treatment: CheckBoth, API: wire.Ollama, conversation: true}
 	// Ollama's command asks for the root's header, to see that the server is up.
-	case posts && ends("/api/show"), reads && (ends("/api/tags") || ends("/api/ps") || ends("/api/version")), method == "HEAD" && path == "":
+	case reads && (ends("/api/tags") || ends("/api/ps") || ends("/api/version")), method == "HEAD" && path == "":
 		return Route{Treatment: CheckNothing, API: wire.Ollama}
 	case isConversationPath(path) && method == "DELETE":
 		return Route{Treatment: CheckNothing, API: wire.Conversations}

@@ -11,7 +11,7 @@ import (
 // withPathsBelow adds to each pattern one for the paths below it, which many servers answer as they do the path itself.
 func withPathsBelow(paths []string) (patterns []string) {
 	for _, path := range paths {
-		path = strings.TrimSuffix(path, "/")
+		path = strings.TrimSuffix(LoosePath(path), "/")
 		patterns = append(patterns, path, path+"/*")
 	}
 	return patterns
@@ -25,7 +25,7 @@ func (p *Policy) mcpTreatment(method, path string) Treatment {
 	if _, isDiscovery := DiscoveredPath(path); isDiscovery && method == "GET" {
 		return CheckNothing
 	}
-	if text.MatchesAny(p.mcpPaths, path) {
+	if text.MatchesAny(p.mcpPaths, LoosePath(path)) {
 		return CheckMessages
 	}
 	return Refuse

@@ -93,7 +93,7 @@ func (v *variants) read(caller Caller, route Route) map[string][]string {
 			fields[field] = append(fields[field], strings.Clone(strings.ToValidUTF8(value, "\uFFFD")))
 		}
 	}
-	path := "/" + strings.Join(strings.FieldsFunc(caller.Path, func(r rune) bool { return r == '/' }), "/")
+	path := withSingleSlashes(caller.Path)
 	set(traffic.PathField, []string{path})
 	if route.Treatment != CheckMessages {
 		set(traffic.ModelField, append(modelsInPath(path, route), modelsInBody(caller.Body)...))
