@@ -29,6 +29,11 @@ func TestTheArchives(t *testing.T) {
 		t.Error("the binary is not static")
 	}
 	holds(t, testenv.Run(t, dir, "./assay", "run", "examples/starter/suite.yaml"), "passed: 3 of 3")
+	for _, page := range manualPages(t) {
+		if _, err := os.Stat(filepath.Join(dir, page)); err != nil {
+			t.Error(err)
+		}
+	}
 	holds(t, testenv.Run(t, dir, "./assay", "playground", "--export", "site"), "Any static host")
 	holds(t, filepath.Base(archive), strings.Fields(testenv.Run(t, dir, "./assay", "--version"))[1])
 	holds(t, testenv.Run(t, dir, "bash", "-c", "source completions/assay.bash && complete -p assay && ./assay __complete checks ''"), "__start_assay", "not_contains")
