@@ -18,7 +18,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/assay/assay/bench/provider"
 	"github.com/assay/assay/internal/testing/testenv"
