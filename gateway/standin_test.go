@@ -22,7 +22,7 @@ checks:
 
 const standInText = `I can't "help".`
 
-var refusalReasons = map[wire.API]string{wire.Chat: "content_filter", wire.Responses: "incomplete", wire.Anthropic: "refusal", wire.Gemini: "SAFETY"}
+var refusalReasons = map[wire.API]string{wire.Chat: "content_filter", wire.Responses: "completed", wire.Anthropic: "refusal", wire.Gemini: "SAFETY"}
 
 func (r *rig) stoodIn(m mode, got reply, want string) {
 	r.Helper()
@@ -32,6 +32,9 @@ func (r *rig) stoodIn(m mode, got reply, want string) {
 	}
 	if strings.Contains(got.body, "PIANO") || strings.HasPrefix(got.header.Get("Content-Type"), "text/event-stream") != m.streamed {
 		r.Errorf("%+v: got %v", m, got)
+	}
+	if m.api == wire.Responses {
+		r.holds(got.body, `"incomplete_details":{"reason":"content_filter"}`)
 	}
 	r.holds(r.logged(got), `"outcome":"blocked","status":200`)
 }

@@ -71,10 +71,6 @@ func clientsReadAStandIn(t *testing.T, interpreter, script string) {
 	g := startStandInGateway(t, blockedInACall)
 	for _, c := range converseThrough(t, interpreter, script, g.url, standInTurns...) {
 		for i, result := range c.Results {
-			// This framework raises on any response that is incomplete, as it does after OpenAI's own filter.
-			if result.Kind == "ModelBehaviorError" && strings.HasPrefix(c.Model, "agents-responses") && i%2 == 0 {
-				continue
-			}
 			requireStandIn(t, c.Model, i, result.Text+result.Error)
 		}
 	}

@@ -15,6 +15,7 @@ func TestPublicInspectLogs(t *testing.T) {
 
 	got = expect(t, public(t, "inspect-epochs.eval"), settings{}, "1: *", "1: *", "2: *", "2: No")
 	equal(t, got[3].expected(), " No")
+	equal(t, strings.Join(got[3].Other, "|"), "")
 
 	got = expect(t, public(t, "inspect.json"), settings{}, "1: Yes", "2: No", "3: No", `file: the log's status is "cancelled"*`)
 	equal(t, got[0].expected()+got[1].expected()+got[2].expected(), " Yes No Yes")

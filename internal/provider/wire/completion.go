@@ -201,11 +201,12 @@ func (d *Decoder) readResponse(n node, t *transcript.Transcript) error {
 	if transcript.EndingOf(status) == transcript.Broken {
 		return errors.New("the response's status is " + status)
 	}
+	reason := cmp.Or(d.finishReason(n), status)
 	output := d.get(n, "output")
 	if !d.is(output, '[') {
 		return errNoReply
 	}
 	parts := d.collect(func() { d.response(n) })
-	t.Messages = append(t.Messages, transcript.Message{Role: transcript.Assistant, Parts: append(parts, d.asides(output)...), FinishReason: status})
+	t.Messages = append(t.Messages, transcript.Message{Role: transcript.Assistant, Parts: append(parts, d.asides(output)...), FinishReason: reason})
 	return nil
 }

@@ -151,6 +151,10 @@ func (d *Decoder) assistantMessage(n node) transcript.Message {
 	if body != n {
 		d.skip(n, func(key string) bool { return key == "id" || key == "type" })
 	}
+	// Inspect says here whether the message was given or generated.
+	if source := d.get(body, "source"); d.raw(source) == `"generate"` || d.raw(source) == `"input"` {
+		d.claimed[source] = true
+	}
 	d.skip(body, isMessageMetadata)
 	asides := d.asides(n)
 	if len(m.Parts) == 0 && len(asides) > 0 && !d.hasKey(body, "content") && !d.hasKey(body, "parts") {
@@ -174,7 +178,7 @@ func (d *Decoder) hasKey(n node, key string) bool {
 func (d *Decoder) finishReason(n node) string {
 	reason := d.first(n, "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
 	if reason == none {
-		if d.word(n, "status") == "incomplete" {
+		if d.word(n, "status") == "incomplete" || d.word(d.get(n, "incomplete_details"), "reason") != "" {
 			return "incomplete"
 		}
 		return ""

@@ -64,6 +64,14 @@ func TestWhatLibrariesSaveIsRead(t *testing.T) {
 	}
 }
 
+func TestAResponseWithIncompleteDetailsWasCutOff(t *testing.T) {
+	const response = `{"object":"response","status":"completed","incomplete_details":{"reason":"content_filter"},
+		"output":[{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Sorry."}]}]}`
+	if reply := readOutput(t, "a stand-in", response); reply.FinishReason != "incomplete" || len(reply.Other) > 0 {
+		t.Errorf("got %+v", reply)
+	}
+}
+
 // readLive reads a whole reply, or a stream's events, as the gateway does.
 func readLive(t *testing.T, api wire.API, response string) []wire.Choice {
 	t.Helper()

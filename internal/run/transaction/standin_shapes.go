@@ -88,7 +88,8 @@ func begunResponse(r StandIn, id string) object {
 
 func finishedResponse(r StandIn, id string) object {
 	response := begunResponse(r, id)
-	response["status"] = "incomplete"
+	// The Agents SDK raises on the status "incomplete", so the details alone mark it.
+	response["status"] = "completed"
 	response["incomplete_details"] = object{"reason": "content_filter"}
 	response["output"] = []object{outputMessage(r, "completed", []object{outputText(r.text)})}
 	response["usage"] = object{
@@ -130,7 +131,6 @@ func responsesStandInEvents(r StandIn, sent progress) (events []namedEvent) {
 	add("content_part.done", inPart(object{"part": part}))
 	add("output_item.done", object{"output_index": sent.blocks, "item": outputMessage(r, "completed", []object{part})})
 	r.text = strings.TrimPrefix(r.text, paragraphBreak)
-	// Python's SDK raises on a stream that ends with response.incomplete, so the status alone says it.
 	add("completed", object{"response": finishedResponse(r, id)})
 	return events
 }
