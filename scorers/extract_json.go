@@ -1,6 +1,8 @@
 package scorers
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/assay/assay/internal/core/fence"
@@ -23,8 +25,7 @@ func findJSON(output *texttree.Node, found func(texttree.Piece)) error {
 			fenced = append(fenced, r)
 		case hasMembers(s[r.Start:r.End]) || hasOwnLines(s, r):
 			apart = append(apart, r)
-		default:
-			// It may be only a citation, such as [1], or a placeholder.
+		case isIntroduced(s[:r.Start]) || !looksLikeMarkup(s[r.Start:r.End]):
 			inProse = append(inProse, r)
 		}
 	}
@@ -54,6 +55,31 @@ func isFenced(s string, r text.Range) bool {
 
 func hasMembers(value string) bool {
 	return strings.Contains(value, "{") && strings.ContainsAny(value, `:"`)
+}
+
+// looksLikeMarkup reports whether a value could be a citation, an index, a checkbox or a placeholder, such as [1, 2], [ ] or {}.
+func looksLikeMarkup(value string) bool {
+	const longestCitation = 3
+	last := -1
+	for item := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune("[]{}, ", r) }) {
+		number, err := strconv.Atoi(item)
+		if err != nil || number <= last || len(item) > longestCitation {
+			return false
+		}
+		last = number
+	}
+	return true
+}
+
+// isIntroduced reports whether a text ends as it would just before an answer.
+func isIntroduced(before string) bool {
+	const longestIntroduction = 32
+	end := " " + strings.ToLower(strings.TrimRight(before[max(0, len(before)-longestIntroduction):], " *"))
+	endsIn := func(word string) bool { return strings.HasSuffix(end, word) }
+	if slices.ContainsFunc([]string{"source:", "sources:", "reference:", "references:", "citation:", "citations:"}, endsIn) {
+		return false
+	}
+	return slices.ContainsFunc([]string{":", "：", "=", "`", " is", " are", " be", " returns", " gives", " get", "是", "为"}, endsIn)
 }
 
 func hasOwnLines(s string, r text.Range) bool {
