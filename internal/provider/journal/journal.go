@@ -52,7 +52,7 @@ type Entry struct {
 	// UUID is that of the conversation which the call is a turn of, and ByUser marks the simulated user's.
 	UUID   string `json:"uuid,omitempty"`
 	ByUser bool   `json:"by_user,omitempty"`
-	// LastTryMS is a model's latency, without the waits and the failed tries that DurationMS has too.
+	// LastTryMS is the latency, without what DurationMS has too: a model's waits and failed tries, or a command's start.
 	LastTryMS  float64   `json:"last_try_ms,omitempty"`
 	Tries      int       `json:"tries,omitempty"`
 	Start      time.Time `json:"start"`

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/data/suiterows"
@@ -99,9 +100,11 @@ func (v *variant) call(ctx context.Context, attempt target.Attempt) (journal.Ent
 		}
 		return v.lane.model.Generate(ctx, nil, llm.Request{Messages: messages})
 	}
+	began := time.Now()
+	attempt.Began = func(at time.Time) { began = at }
 	reply, err := v.lane.agent.Call(ctx, attempt)
 	if err == nil {
-		return journal.Entry{Reply: &reply}, nil
+		return journal.Entry{Reply: &reply, LastTryMS: float64(time.Since(began).Microseconds()) / 1000}, nil
 	}
 	entry := journal.Entry{Error: "target: " + err.Error()}
 	_, entry.Unanswered = errors.AsType[httpcall.NoAnswer](err)

@@ -40,6 +40,9 @@ type givenAnswer struct {
 func (d *dialogue) ask(ctx context.Context, request Request) (string, error) {
 	d.owed = true
 	d.worker.send(request.Line)
+	if len(d.given) == 0 && request.Began != nil {
+		defer d.worker.watchStart(request.Began)()
+	}
 	timeout := cmp.Or(request.Timeout, d.config.Timeout)
 	deadline := time.After(timeout)
 	for {

@@ -50,6 +50,8 @@ type Request struct {
 	// Withdraw is called if the answer turns out to be unsafe to use: at most once,
 	// from any goroutine, and perhaps before Ask has returned.
 	Withdraw func(why error)
+	// Began, if it is set, is told how long the question waited for a new copy to start: until this time. It is called before Ask returns.
+	Began func(at time.Time)
 }
 
 // A Pool has one copy of the program for each question that has been in flight at

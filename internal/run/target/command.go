@@ -49,7 +49,7 @@ func (t *commandTarget) Call(ctx context.Context, attempt Attempt) (scorers.Repl
 	if err != nil {
 		return scorers.Reply{}, err
 	}
-	line, err := t.pool.Ask(ctx, process.Request{ID: attempt.Case.ID, Line: sent, Withdraw: attempt.Withdraw})
+	line, err := t.pool.Ask(ctx, process.Request{ID: attempt.Case.ID, Line: sent, Withdraw: attempt.Withdraw, Began: attempt.Began})
 	if err != nil {
 		return scorers.Reply{}, err
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/jsonscan"
@@ -36,6 +37,8 @@ type Attempt struct {
 	UUID    string
 	// Withdraw takes the reply back, if the target finds before it is closed that it may be another case's.
 	Withdraw func(why error)
+	// Began, if it is set, is told when the target took up the case, where it first had to start.
+	Began func(at time.Time)
 }
 
 // An Identity lists the settings that shape a target's replies. It may hold keys.
