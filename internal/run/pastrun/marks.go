@@ -6,9 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/jsonscan"
@@ -26,6 +29,8 @@ const (
 	Right    Mark = "right"
 	Wrong    Mark = "wrong"
 )
+
+func (m Mark) isKnown() bool { return m == Unmarked || m == Right || m == Wrong }
 
 // A MarkFilter admits cases by their marks. Right and Wrong admit those with any reply so marked.
 type MarkFilter string
@@ -94,7 +99,7 @@ func digestOf(c *engine.Case) string {
 
 // SetMark marks one of a case's attempts, from 0. The mark is on disk when it returns.
 func (r *Run) SetMark(number, attempt int, mark Mark) error {
-	if mark != Unmarked && mark != Right && mark != Wrong {
+	if !mark.isKnown() {
 		return BadRequest("a mark is right, wrong or empty")
 	}
 	return r.withReader(func(cases *reader) error {
@@ -157,17 +162,34 @@ func (r *Run) readMarks() (map[string]markLine, error) {
 	}
 	defer file.Close()
 	lines := runfolder.NewScanner(file)
-	for lines.Scan() {
-		var line markLine
+	for number := 1; lines.Scan(); number++ {
+		line, err := parseMark(lines.Text())
 		switch {
-		case json.Unmarshal(lines.Bytes(), &line) != nil || line.Reply == "": // it was cut off, and so never confirmed
-		case line.Mark == Right || line.Mark == Wrong:
-			marks[line.Reply] = line
-		default:
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF): // it is blank, or was cut off and so never confirmed
+		case err != nil:
+			return nil, fmt.Errorf(`%s:%d: a line must be one JSON object, with a "reply" and a "mark" that is right, wrong or empty; mend or remove it`,
+				filepath.Join(r.folder.dir, runfolder.MarksFile), number)
+		case line.Mark == Unmarked:
 			delete(marks, line.Reply)
+		default:
+			marks[line.Reply] = line
 		}
 	}
 	return marks, lines.Err()
+}
+
+func parseMark(written string) (markLine, error) {
+	// An editor may add a byte-order mark, and a power cut may leave zeros.
+	decoder := json.NewDecoder(strings.NewReader(strings.Trim(written, "\ufeff\x00")))
+	line := markLine{Mark: "missing"}
+	if err := decoder.Decode(&line); err != nil {
+		return line, err
+	}
+	line.Mark = Mark(strings.ToLower(strings.TrimSpace(string(line.Mark))))
+	if decoder.More() || line.Reply == "" || !line.Mark.isKnown() {
+		return line, errors.New("it is no mark")
+	}
+	return line, nil
 }
 
 // Marks has those of each attempt, for the cases that have any, by their numbers.
