@@ -16,7 +16,8 @@ type jsonWatch struct {
 	anywhere bool // the whole text may have escapes
 
 	begun      bool
-	fenceMarks int // backticks or tildes in a row; it stays at 3
+	inBracket  bool // the last character but white space opens an object or a list
+	fenceMarks int  // backticks or tildes in a row; it stays at 3
 	top        *decoding
 	heldAt     int
 }
@@ -33,7 +34,8 @@ func (w *jsonWatch) step(r rune, at int) {
 	}
 }
 
-// mayBegin must be true no later than wherever a check would start to decode: first in the text, or after a code fence.
+// mayBegin must be true no later than wherever a check would start to decode: first in the text,
+// after a code fence, or at a string that opens an object or a list.
 func (w *jsonWatch) mayBegin(r rune) bool {
 	first := !w.begun
 	w.begun = w.begun || r > ' '
@@ -45,7 +47,9 @@ func (w *jsonWatch) mayBegin(r rune) bool {
 		w.fenceMarks = 0
 	}
 	opens := r == '{' || r == '[' || r == '"'
-	return w.anywhere || opens && (first || w.fenceMarks == 3)
+	opensContent := w.inBracket && r == '"'
+	w.inBracket = r == '{' || r == '[' || w.inBracket && r <= ' '
+	return w.anywhere || opensContent || opens && (first || w.fenceMarks == 3)
 }
 
 func (w *jsonWatch) undecided() int { return min(w.heldAt, w.top.undecided()) }

@@ -3,8 +3,9 @@
 package texttree
 
 import (
+	"strings"
+
 	"github.com/assay/assay/internal/core/jsonscan"
-	"github.com/assay/assay/internal/core/literal"
 	"github.com/assay/assay/internal/core/search"
 	"github.com/assay/assay/internal/core/text"
 )
@@ -78,9 +79,9 @@ func (n *Node) FaultOffset() int {
 	return n.faultOffset
 }
 
-func (n *Node) hasUnicodeEscape() bool {
+func (n *Node) hasEscape() bool {
 	if !n.known.escaped {
-		n.escaped = literal.Index(n.Text, `\u`) >= 0
+		n.escaped = strings.Contains(n.Text, `\`)
 		n.known.escaped = true
 	}
 	return n.escaped

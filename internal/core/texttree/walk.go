@@ -8,6 +8,7 @@ import (
 	"github.com/assay/assay/internal/core/fence"
 	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/core/search"
+	"github.com/assay/assay/internal/core/text"
 )
 
 var errEncodings = fmt.Errorf("JSON is nested in JSON strings more than %d deep", search.MaxEncodings)
@@ -36,21 +37,21 @@ func (l *Levels) decode(n *Node, depth int, anyEscapes, piecesMayMatch bool, vis
 	first := jsonscan.First(n.Text)
 	startsAsJSON := first == '{' || first == '[' || first == '"'
 	switch {
-	case !startsAsJSON && !anyEscapes && !n.hasUnicodeEscape():
+	case !startsAsJSON && !anyEscapes && !n.hasEscape():
 		// Prose, which nothing would decode.
-	case !piecesMayMatch && !strings.Contains(n.Text, `\`):
+	case !piecesMayMatch && !n.hasEscape():
 		// Its strings would show nothing new.
 	case depth == search.MaxEncodings:
 		return errEncodings
 	case startsAsJSON && n.JSONFault() == "":
 		return l.readStrings(n, depth, piecesMayMatch, visit)
-	case anyEscapes || startsAsJSON && n.hasUnicodeEscape():
+	case anyEscapes || startsAsJSON && n.hasEscape():
 		// JSON that was cut off, which lenient clients parse all the same.
 		if whole := Decoded(n.Text, 0); len(whole.Text) < len(n.Text) {
 			return l.readPiece(n, whole, depth, visit)
 		}
-	case n.hasUnicodeEscape():
-		return l.decodeBlocks(n, depth, visit)
+	case n.hasEscape():
+		return l.decodeEmbedded(n, depth, visit)
 	}
 	return nil
 }
@@ -64,9 +65,37 @@ func (l *Levels) readStrings(n *Node, depth int, evenUnescaped bool, visit Visit
 	return err
 }
 
-func (l *Levels) decodeBlocks(n *Node, depth int, visit Visitor) (err error) {
-	for block := range fence.Blocks(n.Text) {
-		err = cmp.Or(err, l.decode(l[depth].Set(n, Verbatim(n.Text, block)), depth+1, false, false, visit))
+// decodeEmbedded reads the JSON that stands in prose, in code blocks and between them.
+func (l *Levels) decodeEmbedded(n *Node, depth int, visit Visitor) (err error) {
+	decode := func(r text.Range) {
+		err = cmp.Or(err, l.decode(l[depth].Set(n, Verbatim(n.Text, r)), depth+1, false, false, visit))
 	}
+	from := 0
+	for block := range fence.Blocks(n.Text) {
+		eachUnfenced(n.Text[:block.Start], from, decode)
+		decode(block)
+		from = block.End
+	}
+	eachUnfenced(n.Text, from, decode)
 	return err
+}
+
+// eachUnfenced visits each object or list, from an offset on, that opens with a string and has an escape.
+// A stream suspects escapes from that string's quote on, so nothing before it may be decoded.
+func eachUnfenced(s string, from int, visit func(text.Range)) {
+	if !strings.Contains(s[from:], `"`) {
+		return
+	}
+	for found := range jsonscan.Find(s[from:]) {
+		found = found.Shifted(from)
+		value := s[found.Start:found.End]
+		inner := strings.TrimLeft(value, "{[ \t\r\n")
+		if !strings.HasPrefix(inner, `"`) || !strings.Contains(inner, `\`) {
+			continue
+		}
+		if !jsonscan.Valid(value) {
+			found.Start = found.End - len(inner)
+		}
+		visit(found)
+	}
 }
