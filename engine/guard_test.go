@@ -91,7 +91,8 @@ func TestAnySplitGivesTheWholeTextsOutcome(t *testing.T) {
 					"*", "_", "\u0301", `\u0301`, "\u0323", "á", "\u200b", "\u00a0", "ａ", "”")
 			}
 			whole := pick(strings.ReplaceAll(content(), `\n`, "\n"), `"`+content()+`"`, `["`+content()+`", "`+content()+`"]`, `{"`+content(),
-				`["\"`+content()+`\""]`, content()+"\n```json\n[\""+content()+"\"]\n```\n"+content(), content()+`\`+content()+`\u00`+content())
+				`["\"`+content()+`\""]`, content()+"\n```json\n[\""+content()+"\"]\n```\n"+content(), content()+`\`+content()+`\u00`+content(),
+				content()+`{ "`+content()+pick(`": 1}`, "")+content(), "x"+content()+`[["`+content()+pick(`"]]`, "")+content())
 			part, c := "output", engine.Case{Output: whole}
 			if r.IntN(4) == 0 {
 				part, c = "tool_calls", engine.Case{ToolCalls: []scorers.ToolCall{{Arguments: whole}}}
