@@ -201,14 +201,16 @@ func TestStagesAndActionsOnMCP(t *testing.T) {
 	mails := `{"id":7,"method":"tools/call","params":{"name":"mail","arguments":{"to":"ann@example.org"}}}`
 	const asItCame, redacted, blocked = "to ann@example.org", "to [REDACTED]", isToolError
 	for check, want := range map[string]struct{ call, result string }{
-		"{type: no_personal_data}":                                 {blocked, blocked},
-		"{type: no_personal_data, stage: request}":                 {blocked, blocked},
-		"{type: no_personal_data, stage: request, action: redact}": {blocked, redacted},
-		"{type: no_personal_data, action: mask}":                   {blocked, redacted},
-		"{type: no_personal_data, action: mask, stage: request}":   {blocked, redacted},
-		"{type: no_personal_data, action: observe}":                {asItCame, asItCame},
-		"{type: no_personal_data, scope: [tool_calls]}":            {blocked, asItCame},
-		"{type: word_count, max_words: 1, stage: request}":         {blocked, blocked},
+		"{type: no_personal_data}":                                                                    {blocked, blocked},
+		"{type: no_personal_data, stage: request}":                                                    {blocked, blocked},
+		"{type: no_personal_data, stage: request, action: redact}":                                    {blocked, redacted},
+		"{type: no_personal_data, action: mask}":                                                      {redacted, redacted},
+		"{type: no_personal_data, action: mask, stage: request}":                                      {redacted, redacted},
+		"{type: no_personal_data, action: observe}":                                                   {asItCame, asItCame},
+		"{type: no_personal_data, scope: [tool_calls]}":                                               {blocked, asItCame},
+		"{type: word_count, max_words: 1, stage: request}":                                            {blocked, blocked},
+		"{type: no_personal_data, action: mask}, {type: not_contains, values: [ann], action: redact}": {blocked, redacted},
+
 		"{type: is_json}":                     {"assay_unguarded", "assay_unguarded"},
 		"{type: is_json}, {type: no_secrets}": {asItCame, asItCame},
 	} {
@@ -224,7 +226,7 @@ func TestStagesAndActionsOnMCP(t *testing.T) {
 		r.holds(r.call("/mcp", callsLookup).body, want.result)
 		if strings.Contains(check, "no_personal_data") {
 			r.holds(r.logged(got), `"passed":false`)
-			if reached := strings.Contains(r.upstream.Calls()[before].Body, "ann@"); reached != (want.call == asItCame) {
+			if reached := strings.Contains(r.upstream.Calls()[before].Body, "ann@"); reached != (want.call != blocked) {
 				t.Errorf("the address reached the server: %v", reached)
 			}
 		}

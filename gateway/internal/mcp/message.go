@@ -11,13 +11,14 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/jsonscan"
+	"github.com/assay/assay/internal/run/transaction"
 )
 
 const callTool = "tools/call"
 
 // The senders of a message.
 const (
-	client = "client"
+	client = transaction.Client
 	server = "server"
 )
 

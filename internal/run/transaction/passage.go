@@ -28,6 +28,9 @@ type Passage struct {
 	Source string
 }
 
+// Client is a [Label]'s From on what the agent sends.
+const Client = "client"
+
 // A Label says which message a decision is on.
 type Label struct {
 	// From is client or server.
@@ -128,8 +131,14 @@ func (t *Transaction) scorePassage(p *Passage) (redacts *engine.Verdict, refusal
 	if replyStop != nil && (requestStop == nil || replyStop.Status == engine.Fail) {
 		return nil, stoppedBy(replyStop)
 	}
-	hides := cmp.Or(firstFailure(policy.request.redacting, d.Verdicts), firstFailure(policy.request.masking, d.Verdicts))
-	return cmp.Or(hides, firstFailure(policy.response.redacting, reply.verdicts)), stoppedBy(requestStop)
+	for _, checks := range policy.hiding(p) {
+		verdicts := d.Verdicts
+		if checks.stage == traffic.Response {
+			verdicts = reply.verdicts
+		}
+		redacts = cmp.Or(redacts, firstFailure(checks, verdicts))
+	}
+	return redacts, stoppedBy(requestStop)
 }
 
 func (p *Passage) cost(costOfByte int) int {

@@ -10,9 +10,12 @@ import (
 	"github.com/assay/assay/internal/provider/wire"
 )
 
-// hiding returns the checks that redact a passage. A mask is among them: a tool would act on
-// a placeholder, and no later request would hold the value that one in a result stood for.
-func (p *Policy) hiding() []*checkGroup {
+// hiding returns the checks that redact a passage. A mask gives tools their values, so it lets pass what the agent sends.
+// It redacts what a server sends, since the agent may give that to a model that is not behind this gateway.
+func (p *Policy) hiding(passage *Passage) []*checkGroup {
+	if passage.From == Client {
+		return []*checkGroup{p.request.onlyRedacting, p.response.onlyRedacting}
+	}
 	return []*checkGroup{p.request.redacting, p.request.masking, p.response.redacting}
 }
 
@@ -23,7 +26,7 @@ func (t *Transaction) redactPassage(p *Passage, failure *engine.Verdict) ([]byte
 	}
 	blocks := p.words()
 	words := strings.Join(blocks, "")
-	inWords, refusal := t.findHidden(wire.Output, blocks...)
+	inWords, refusal := t.findHidden(p, wire.Output, blocks...)
 	if refusal != nil {
 		return nil, refusal
 	}
@@ -37,7 +40,7 @@ func (t *Transaction) redactPassage(p *Passage, failure *engine.Verdict) ([]byte
 			piece.Text, check = inWords.Apply(words, offset, end)
 			offset = end
 		} else {
-			alone, refusal := t.findHidden(wire.Other, piece.Text)
+			alone, refusal := t.findHidden(p, wire.Other, piece.Text)
 			if refusal != nil {
 				return nil, refusal
 			}
@@ -72,7 +75,7 @@ func (t *PassageText) edited() (json string, ok bool) {
 
 func (t *Transaction) reserveForPassage(p *Passage) *Refusal {
 	cost := 0
-	for _, checks := range t.policy.hiding() {
+	for _, checks := range t.policy.hiding(p) {
 		var counter hitCounter
 		for _, piece := range p.Texts {
 			counter.add(checks.Set, piece.Text)
@@ -89,7 +92,7 @@ func (t *Transaction) reserveForPassage(p *Passage) *Refusal {
 func (t *Transaction) blockHitsInCalls(p *Passage) *Refusal {
 	for _, call := range p.ToolCalls {
 		for _, part := range []string{call.Name, call.Arguments} {
-			hidden, refusal := t.findHidden(wire.ToolArguments, part)
+			hidden, refusal := t.findHidden(p, wire.ToolArguments, part)
 			if refusal != nil {
 				return refusal
 			}
@@ -102,10 +105,10 @@ func (t *Transaction) blockHitsInCalls(p *Passage) *Refusal {
 }
 
 // findHidden searches a text's blocks as the checks did: joined, and each alone.
-func (t *Transaction) findHidden(kind wire.Kind, blocks ...string) (hidden redaction.List, refusal *Refusal) {
+func (t *Transaction) findHidden(p *Passage, kind wire.Kind, blocks ...string) (hidden redaction.List, refusal *Refusal) {
 	var hits []redaction.Hit
 	search := func(content string, offset int) {
-		for _, checks := range t.policy.hiding() {
+		for _, checks := range t.policy.hiding(p) {
 			found, stop := checks.Find(kind.Part(), content)
 			refusal = cmp.Or(refusal, stoppedBy(stop))
 			for _, f := range found {

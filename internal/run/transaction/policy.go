@@ -62,6 +62,8 @@ type stage struct {
 	forbidding, redacting *checkGroup
 	// masking are those of plain that put placeholders in a request. In a reply they redact.
 	masking *checkGroup
+	// onlyRedacting leaves the masks out of redacting.
+	onlyRedacting *checkGroup
 }
 
 func (s stage) enforces() bool { return !isEmpty(s.plain) || !isEmpty(s.judged) }
@@ -127,6 +129,8 @@ func newStage(checks *scorers.Set, side string) stage {
 		forbidding: newCheckGroup(checks, side, func(c scorers.CheckInfo) bool { return isPlain(c) && c.Streams }),
 		redacting:  newCheckGroup(checks, side, func(c scorers.CheckInfo) bool { return actionAt(side, c) == traffic.Redact }),
 		masking:    newCheckGroup(checks, side, func(c scorers.CheckInfo) bool { return actionAt(side, c) == traffic.Mask }),
+
+		onlyRedacting: newCheckGroup(checks, side, func(c scorers.CheckInfo) bool { return c.Action == traffic.Redact }),
 	}
 }
 
