@@ -67,14 +67,15 @@ func (d *Decoder) skipConverseBinary(block node) {
 	d.word(d.get(d.first(block, "image", "video", "audio"), "source"), "bytes")
 }
 
-var errNotClaude = errors.New("it is not in Claude's format")
+var errNotClaude = errors.New("it is not in the format of Claude's Messages")
 
 // bedrockClaude reads what Claude returns through Bedrock's InvokeModel. Another model's
 // stream is an error, since nothing says which of its strings go on from which.
 func (d *Decoder) bedrockClaude(n node) {
 	d.anthropic(n)
 	isBedrocksError := d.is(d.get(n, "message"), '"')
-	if !d.event.Known && !isBedrocksError {
+	isTextCompletion := d.get(n, "completion") != none
+	if !d.event.Known && !isBedrocksError || isTextCompletion {
 		d.err = errNotClaude
 	}
 }
