@@ -19,6 +19,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/assay/assay/bench/provider"
+	"github.com/assay/assay/internal/core/jsonscan"
 )
 
 const (
@@ -73,15 +74,28 @@ func (b bench) agentRows() ([]agentRow, error) {
 		return load{name: name, calls: agents * sessionTurns * 2, connections: agents, events: whole, bodies: bodies, hidden: hidden}
 	}
 	withAddress := turns.growing("Write to me at " + someAddress + " when it is done.")
-	paced := load{name: "200 deltas 1 ms apart, 100 at once", calls: 400, connections: 100, pause: time.Millisecond, events: shortReply().Events(provider.Chat)}
+	paced := func(name string, reply provider.Reply) load {
+		return load{name: name, calls: 400, connections: 100, pause: time.Millisecond, events: reply.Events(provider.Chat)}
+	}
 	return []agentRow{
 		{history("a history that grows, 200 KB", turns.growing("Tell me when it is done."), ""), "redact", "forwarded"},
 		{history("the same, with an address to redact", withAddress, someAddress), "redact", "redacted"},
 		{history("the same, with an address to mask", withAddress, someAddress), "mask", "masked"},
 		{history("200 KB never seen", turns.unseen, ""), "redact", "forwarded"},
-		{paced, "redact", "forwarded"},
+		{paced("200 deltas 1 ms apart, 100 at once", shortReply()), "redact", "forwarded"},
+		{paced("the same, of a tool call's code", writesFile(turns.code)), "redact", "forwarded"},
 		{load{name: "a short question and a 1 KB reply", calls: 20_000, connections: connections, events: whole}, "redact", "forwarded"},
 	}, nil
+}
+
+// writesFile is a tool call with 1 KB of code, in about 200 deltas.
+func writesFile(code string) provider.Reply {
+	reply := provider.Reply{Tool: "write_file"}
+	arguments := `{"content":` + jsonscan.Encode(code[len(code)-900:]) + "}"
+	for piece := range slices.Chunk([]rune(arguments), 5) {
+		reply.Arguments = append(reply.Arguments, string(piece))
+	}
+	return reply
 }
 
 // agentSuite has both detectors and the standard workload's not_contains, each at both stages.

@@ -48,6 +48,10 @@ func randomHistory(random *rand.Rand) (path, body string) {
 		}[random.IntN(6)]
 		messages = append(messages, `{"role":"`+role+`",`+fmt.Sprintf(shape, said(), said())+"}")
 	}
+	if random.IntN(8) == 0 {
+		const call = `{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"ask","arguments":{"system":"%s","messages":[%s]}}}`
+		return "/mcp", fmt.Sprintf(call, filler, strings.Join(messages, ","))
+	}
 	path = []string{provider.Chat, provider.Anthropic}[random.IntN(2)]
 	const request = `{"system":"%s","messages":[%s],"user":"%s","tools":[{"description":"%s"}],"model":"%s"}`
 	return path, fmt.Sprintf(request, filler, strings.Join(messages, ","), said(), said(), []string{"small", "large"}[random.IntN(2)])
@@ -55,8 +59,31 @@ func randomHistory(random *rand.Rand) (path, body string) {
 
 var variesByRun = regexp.MustCompile(`"(id|time|suite)":"[^"]*"|"\w+_ms":[\d.]+`)
 
+// forget takes away the table of the suite that is loaded.
+func (r *rig) forget() {
+	forgetful := *r.gateway.proxy.Suite()
+	forgetful.Cleared = nil
+	r.gateway.proxy.SetSuite(&forgetful)
+}
+
+// trace returns all that the client and the upstream see of a call.
+func (r *rig) trace(path, body string, header []string) string {
+	script := provider.Says("Done.", "")
+	if path == "/mcp" {
+		script = sendsJSON(mcpText(filler))
+	}
+	before := len(r.upstream.Calls())
+	got := r.answer(script).call(path, body, header...)
+	trace := fmt.Sprint(got.status, got.body, got.header.Get("X-Assay-Withheld"))
+	for _, sent := range r.upstream.Calls()[before:] {
+		trace += sent.Body
+	}
+	return trace
+}
+
 func TestRememberingChangesNothing(t *testing.T) {
 	const enforcing = `
+  - {type: not_matches, name: calls, pattern: 'call \d', stage: request, when: {field: header.x-team, in: [red]}}
   - {type: not_contains, name: banjo, values: [BANJO], stage: both}
   - {type: not_contains, name: piano, values: [PIANO], stage: request, roles: [system, assistant], when: {field: model, in: [small]}}
   - {type: no_personal_data, stage: both, action: redact}`
@@ -70,25 +97,25 @@ func TestRememberingChangesNothing(t *testing.T) {
 		"recorded":       "  record: record.jsonl\nchecks:" + enforcing + observing,
 	} {
 		t.Run(name, func(t *testing.T) {
+			suite = "  mcp: [/mcp]\n" + suite
 			with, without := newRig(t, suite), newRig(t, suite)
-			forgetful := *without.gateway.proxy.Suite()
-			forgetful.Cleared = nil
-			without.gateway.proxy.SetSuite(&forgetful)
+			without.forget()
 			random := rand.New(rand.NewPCG(1, 2))
-			for range 400 {
-				path, body := randomHistory(random)
-				var traces []string
-				for _, r := range []*rig{with, without} {
-					before := len(r.upstream.Calls())
-					got := r.answer(provider.Says("Done.", "")).call(path, body)
-					trace := fmt.Sprint(got.status, got.body, got.header.Get("X-Assay-Withheld"))
-					for _, sent := range r.upstream.Calls()[before:] {
-						trace += sent.Body
+			for call := range 400 {
+				if call == 250 {
+					// The same checks, in the same places, now forbid what has been found clean.
+					for _, r := range []*rig{with, without} {
+						r.writeSuite(strings.Replace(suite, "[BANJO]", "[JO here]", 1))
+						if err := r.gateway.Reload(); err != nil {
+							t.Fatal(err)
+						}
 					}
-					traces = append(traces, trace)
+					without.forget()
 				}
-				if traces[0] != traces[1] {
-					t.Fatalf("on %s\nwith:    %s\nwithout: %s", body, traces[0], traces[1])
+				path, body := randomHistory(random)
+				header := []string{"X-Team", []string{"red", "blue"}[random.IntN(2)]}
+				if a, b := with.trace(path, body, header), without.trace(path, body, header); a != b {
+					t.Fatalf("on %s\nwith:    %s\nwithout: %s", body, a, b)
 				}
 			}
 			if with.recalled("hit") < 400 || without.recalled("hit") > 0 {

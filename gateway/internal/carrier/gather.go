@@ -15,6 +15,8 @@ type gatherer struct {
 	net.Conn
 	// gathered is nil except during gather.
 	gathered []byte
+	// withholds is set while TLS is to make do with the bytes that it has already read.
+	withholds bool
 }
 
 // gather joins the writes that a function makes.

@@ -119,9 +119,9 @@ func (m *Masker) Mask(reserved []string) *Table {
 	return m.table
 }
 
-// speltOut undoes a text's escapes where one of them could be part of a placeholder.
+// speltOut undoes a text's escapes where one of them could be part of a placeholder, which is ASCII.
 func speltOut(s string) string {
-	if literal.Index(s, `\u`) < 0 {
+	if literal.Index(s, `\u00`) < 0 {
 		return s
 	}
 	return jsonscan.Unescape(s)
