@@ -69,6 +69,10 @@ func (b bench) agentRows() ([]agentRow, error) {
 	if err != nil {
 		return nil, err
 	}
+	code, err := goSources()
+	if err != nil {
+		return nil, err
+	}
 	whole := []string{shortReply().Whole(provider.Chat)}
 	history := func(name string, bodies func() func() []byte, hidden string) load {
 		return load{name: name, calls: agents * sessionTurns * 2, connections: agents, events: whole, bodies: bodies, hidden: hidden}
@@ -83,7 +87,7 @@ func (b bench) agentRows() ([]agentRow, error) {
 		{history("the same, with an address to mask", withAddress, someAddress), "mask", "masked"},
 		{history("200 KB never seen", turns.unseen, ""), "redact", "forwarded"},
 		{paced("200 deltas 1 ms apart, 100 at once", shortReply()), "redact", "forwarded"},
-		{paced("the same, of a tool call's code", writesFile(turns.code)), "redact", "forwarded"},
+		{paced("the same, of a tool call's code", writesFile(code[0])), "redact", "forwarded"},
 		{load{name: "a short question and a 1 KB reply", calls: 20_000, connections: connections, events: whole}, "redact", "forwarded"},
 	}, nil
 }

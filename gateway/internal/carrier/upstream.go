@@ -213,7 +213,7 @@ func (u *upstream) connect() (*upstreamConn, error) {
 	if u.tls != nil {
 		c.underTLS = &gatherer{Conn: conn}
 		secured := tls.Client(c.underTLS, u.tls)
-		c.Conn, err = secured, secured.HandshakeContext(ctx)
+		c.Conn, err = secureConn{secured, c.underTLS}, secured.HandshakeContext(ctx)
 	}
 	if err != nil {
 		_ = socket.Close()

@@ -36,13 +36,16 @@ func Union(patterns []*Pattern) *Pattern {
 
 // Stream begins a text. With inJSON it also accepts what would match if the text
 // began or ended at any quote, as each string of a JSON reply does.
-func (p *Pattern) Stream(inJSON bool) *Stream {
+func (p *Pattern) Stream(inJSON bool) *Stream { return p.StreamAfter(Edge, inJSON) }
+
+// StreamAfter takes up a text after a character, at which no match was under way.
+func (p *Pattern) StreamAfter(last rune, inJSON bool) *Stream {
 	build := p.machines.inText
 	if inJSON {
 		build = p.machines.inJSON
 	}
 	m := build()
-	return &Stream{machine: m, state: m.idleAfter(edge)}
+	return &Stream{machine: m, state: m.idleAfter(last)}
 }
 
 // Clone returns a stream that goes on separately from the same state.

@@ -23,7 +23,7 @@ type machine struct {
 	ascii   [utf8.RuneSelf]uint32
 	classes uint32
 	// idle has the state with no threads after each kind of character, once it has been asked for.
-	idle          [kinds]atomic.Pointer[streamState]
+	idle          [kinds + 1]atomic.Pointer[streamState]
 	hasOverflowed atomic.Bool
 
 	mu     sync.Mutex
@@ -40,12 +40,13 @@ type streamState struct {
 	// threads are in the order of their starts.
 	threads []streamThread
 	starts  int32 // how many different ones they have
-	last    rune  // one of the characters that can have come last, or edge
+	last    rune  // one of the characters that can have come last, or Edge
 	key     string
 	moves   []atomic.Pointer[streamMove] // by class
 }
 
-const edge rune = -1
+// Edge stands for the character before a text.
+const Edge rune = -1
 
 // A streamThread has its start as an index among those of its state.
 type streamThread struct{ pc, start int32 }
@@ -77,7 +78,7 @@ func (m *machine) classOf(r rune) uint32 {
 	return m.alphabet.classOf(r)
 }
 
-// idleAfter returns the state in which no match is under way. In JSON, it takes only the edge.
+// idleAfter returns the state in which no match is under way.
 func (m *machine) idleAfter(last rune) *streamState {
 	idle := &m.idle[m.kindOf(last)]
 	if known := idle.Load(); known != nil {
@@ -91,8 +92,11 @@ func (m *machine) idleAfter(last rune) *streamState {
 }
 
 func (m *machine) kindOf(last rune) kind {
-	if last == edge {
+	if last == Edge {
 		return kindEdge
+	}
+	if m.inJSON && last == '"' {
+		return kinds // as no other character is
 	}
 	return m.alphabet.kinds[m.alphabet.classOf(last)]
 }
@@ -135,11 +139,7 @@ func (m *machine) forget() {
 
 // intern returns the known state that is like a new one, or else keeps that.
 func (m *machine) intern(state *streamState) *streamState {
-	before := m.kindOf(state.last)
-	if m.inJSON && state.last == '"' {
-		before = kinds // as no other character is
-	}
-	key := []byte{byte(before)}
+	key := []byte{byte(m.kindOf(state.last))}
 	for _, t := range state.threads {
 		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(t.pc)), uint64(t.start))
 	}
@@ -155,7 +155,7 @@ func (m *machine) intern(state *streamState) *streamState {
 // canStart reports whether a match might begin with a character that follows another.
 func (m *machine) canStart(last, r rune) bool {
 	// The table of first bytes leaves out what must be at the start of the text.
-	return m.program.canStart[leadOf(r)] || last == edge || m.inJSON && last == '"'
+	return m.program.canStart[leadOf(r)] || last == Edge || m.inJSON && last == '"'
 }
 
 // workOut steps each thread over the character. Where two meet, the one that began first stays.
@@ -191,7 +191,7 @@ func (m *machine) workOut(from *streamState, r rune) *streamMove {
 
 func (m *machine) holds(a assertion, last, next rune) bool {
 	before := kindEdge
-	if last != edge {
+	if last != Edge {
 		before = kindOf(last)
 	}
 	return a.holds(before, kindOf(next)) || a.isAnchor() && m.inJSON && (last == '"' || next == '"')

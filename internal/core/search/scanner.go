@@ -26,9 +26,9 @@ const (
 )
 
 type formScanner struct {
-	filter   reading.Filter
-	patterns []patternScanner
-	recent   recent
+	filter reading.Filter
+	groups []scannerGroup
+	recent recent
 }
 
 // recent is the latest of a text, and how much came before it.
@@ -47,6 +47,7 @@ func (t *recent) add(r rune) {
 
 type patternScanner struct {
 	*Pattern
+	// stream is nil while its group has no need of it.
 	stream *pattern.Stream
 	// doubt is where matches that have yet to be cleared begin and end, if there are any.
 	doubt    text.Range
@@ -60,13 +61,13 @@ func newScanner(targets []Target) *scanner {
 	for form := range reading.Forms {
 		s.forms[form].filter = reading.NewFilter(form)
 	}
-	for _, target := range targets {
+	for i, target := range targets {
 		if target.Values != nil {
 			s.values = append(s.values, target.Values.stream())
 		}
-		for _, p := range target.Patterns {
-			for _, form := range p.forms() {
-				s.forms[form].patterns = append(s.forms[form].patterns, patternScanner{Pattern: p, stream: p.Compiled.Stream(true)})
+		for _, group := range target.groups(i) {
+			for _, form := range group.union.forms() {
+				s.forms[form].groups = append(s.forms[form].groups, newScannerGroup(group.union, group.patterns))
 			}
 		}
 	}
@@ -80,9 +81,9 @@ func (s *scanner) clone() *scanner {
 	}
 	for i := range s.forms {
 		from, to := &s.forms[i], &clone.forms[i]
-		*to = formScanner{from.filter.Clone(), slices.Clone(from.patterns), recent{slices.Clone(from.recent.bytes), from.recent.dropped}}
-		for j := range to.patterns {
-			to.patterns[j].stream = to.patterns[j].stream.Clone()
+		*to = formScanner{from.filter.Clone(), slices.Clone(from.groups), recent{slices.Clone(from.recent.bytes), from.recent.dropped}}
+		for j := range to.groups {
+			to.groups[j] = from.groups[j].clone()
 		}
 	}
 	return clone
@@ -97,14 +98,14 @@ func (s *scanner) scan(r rune, offset int) int {
 	}
 	for i := range s.forms {
 		f := &s.forms[i]
-		if f.patterns == nil {
+		if f.groups == nil {
 			continue
 		}
 		s.chars = f.filter.Step(s.chars[:0], r, at)
 		for _, c := range s.chars {
 			f.recent.add(c.Rune)
-			for j := range f.patterns {
-				suspected = min(suspected, f.patterns[j].step(c, &f.recent))
+			for j := range f.groups {
+				suspected = min(suspected, f.groups[j].step(c, &f.recent))
 			}
 		}
 	}
@@ -154,12 +155,8 @@ func (s *scanner) undecided() int {
 	}
 	for i := range s.forms {
 		waiting := s.forms[i].filter.Waiting()
-		for j := range s.forms[i].patterns {
-			k := &s.forms[i].patterns[j]
-			earliest = min(earliest, k.undecided(k.stream, waiting))
-			if k.doubting {
-				earliest = min(earliest, k.doubt.Start)
-			}
+		for j := range s.forms[i].groups {
+			earliest = min(earliest, s.forms[i].groups[j].undecided(waiting))
 		}
 	}
 	return earliest

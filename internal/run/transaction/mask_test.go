@@ -117,6 +117,7 @@ func TestWhatTheProviderSeesOfARequest(t *testing.T) {
 	for name, c := range map[string]struct{ request, want string }{
 		"kinds count apart":      {user("a@x.org +44 20 7946 0958 b@x.org a@x.org c@example.com"), user("[EMAIL_1] [PHONE_1] [EMAIL_2] [EMAIL_1] c@example.com")},
 		"past those it holds":    {user("a@x.org [EMAIL_7] [EMAIL_99999999999999999999] b@x.org"), user("[EMAIL_8] [EMAIL_7] [EMAIL_99999999999999999999] [EMAIL_9]")},
+		"past an escaped one":    {user(`["\u005bEMAIL_7]","a@x.org"]`), user(`["\u005bEMAIL_7]","[EMAIL_8]"]`)},
 		"two spellings":          {user("Ann@X.org ann@x.org +44 20 7946 0958, +442079460958"), user("[EMAIL_1] [EMAIL_1] [PHONE_1], [PHONE_1]")},
 		"escapes":                {user(`{"a":"ann\u0040x.org","b":"{\"c\":\"\\nann@x.org\"}"}`), user(`{"a":"[EMAIL_1]","b":"{\"c\":\"\\n[EMAIL_1]\"}"}`)},
 		"a number stays JSON":    {user(`{"phone": 4155550123}`), user(`{"phone": "[PHONE_1]"}`)},
