@@ -4,139 +4,181 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"net/http"
 	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
-
-	"github.com/assay/assay/bench/provider"
-	"github.com/assay/assay/internal/testing/wasmbuild"
 )
 
-// A cell is one trial on one input.
-type cell struct {
-	trial
-	input input
-	// path lacks the format's ending.
-	path, suitePath string
-	rows            int
+// A cell is tried on a share of its input, and then timed on as much as should fit in the budget.
+const (
+	cellBudget = 200 * time.Millisecond
+	triedShare = 32
+)
+
+// A timer returns the CPU time that an input's first rows take, or errNoFigure.
+type timer func(in input, rows int) (time.Duration, error)
+
+var errNoFigure = errors.New("it does not apply to this input")
+
+// A line is one row of a table. Its start function returns its timer, and what stops any process behind that.
+type line struct {
+	name  string
+	start func() (timer, func(), error)
 }
 
-// A way is an interface that users call. Its time is for all of a cell's rows; errSkip says that it has none.
-type way struct {
-	name string
-	time func(cell) (time.Duration, error)
+// A table times each line on each input. The first line is what the others are compared with.
+type table struct {
+	title  string
+	inputs []input
+	lines  []line
 }
 
-var errSkip = errors.New("skipped")
-
-// A gap is how far a cell is above its way's floor on the same input.
+// A gap is how many times a cell costs what its table's first line does on the same input.
 type gap struct {
-	where        string
-	micros, over float64
+	where         string
+	micros, times float64
 }
 
-// matrix times every type of check through every interface. BENCH_WAYS and BENCH_TRIALS narrow it by name.
+// matrix prints Markdown tables. BENCH_LINES is a pattern that narrows it, as in "Formats.*Parquet".
 func (b bench) matrix() error {
-	judge := provider.NewServer(func(w http.ResponseWriter, call provider.Call) { provider.Says(answerTo(call.Body), "")(w, call) })
-	defer judge.Close()
-	cells, err := b.cells()
-	if err := errors.Join(err, os.Setenv("OPENAI_BASE_URL", judge.URL), os.Setenv("OPENAI_API_KEY", "none"), os.Setenv("ASSAY_HOME", b.scratch)); err != nil {
+	chosen, patternErr := regexp.Compile(os.Getenv("BENCH_LINES"))
+	inputs, inputsErr := b.inputs()
+	stopJudge, servicesErr := b.startServices()
+	defer stopJudge()
+	if err := errors.Join(patternErr, inputsErr, servicesErr); err != nil {
 		return err
 	}
-	ways, stop, err := b.ways()
-	if err != nil {
-		return err
-	}
-	defer stop()
-	var gaps []gap
-	for _, w := range ways {
-		if !chosen("BENCH_WAYS", w.name) {
+	started := time.Now()
+	for _, t := range b.tables(inputs) {
+		t.lines = slices.DeleteFunc(t.lines, func(l line) bool { return !chosen.MatchString(t.title + ": " + l.name) })
+		if len(t.lines) == 0 {
 			continue
 		}
-		found, err := w.table(cells)
-		gaps = append(gaps, found...)
-		if err != nil {
-			return fmt.Errorf("%s: %w", w.name, err)
+		if err := t.print(); err != nil {
+			return fmt.Errorf("%s: %w", t.title, err)
 		}
 	}
-	slices.SortFunc(gaps, func(a, b gap) int { return cmp.Compare(b.over, a.over) })
-	fmt.Println("\nFurthest above the floor, of the single checks that make no call")
-	for _, g := range gaps[:min(len(gaps), 12)] {
-		fmt.Printf("  %5.1f times  %8.1f µs  %s\n", g.over, g.micros, g.where)
+	fmt.Printf("\nThe matrix took %.0f s.\n", time.Since(started).Seconds())
+	return nil
+}
+
+// tables crosses the checks only with the two builds of the engine, and the rest with one suite.
+func (b bench) tables(inputs []input) []table {
+	some := slices.DeleteFunc(slices.Clone(inputs), func(in input) bool { return !in.isTypical })
+	return []table{
+		{"Checks in `assay run`", inputs, b.checksInRun()},
+		{"Checks in Node", some, b.checksInNode()},
+		{"Formats", inputs, b.formatLines()},
+		{"Interfaces", inputs, b.interfaceLines()},
+		{"The gateway, whole replies", some, b.gatewayLines(false)},
+		{"The gateway, streams", some, b.gatewayLines(true)},
+	}
+}
+
+func (t table) print() error {
+	fmt.Printf("\n%s: µs of CPU a row, after the start.\n\n| | Start, ms |", t.title)
+	for _, in := range t.inputs {
+		fmt.Printf(" %s |", in.name)
+	}
+	fmt.Printf("\n|---|--:|%s\n", strings.Repeat("--:|", len(t.inputs)))
+	var floors []float64
+	var gaps []gap
+	for _, l := range t.lines {
+		start, cells, err := l.measure(t.inputs)
+		if err != nil {
+			return fmt.Errorf("%s: %w", l.name, err)
+		}
+		if floors == nil {
+			floors = cells
+		}
+		fmt.Printf("| %s | %s |", l.name, figure(start.Seconds()*1000))
+		worst := gap{}
+		for i, micros := range cells {
+			fmt.Printf(" %s |", figure(micros))
+			if times := micros / floors[i]; times > worst.times {
+				worst = gap{l.name + " on " + t.inputs[i].name, micros, times}
+			}
+		}
+		fmt.Println()
+		gaps = append(gaps, worst)
+	}
+	slices.SortFunc(gaps, func(a, b gap) int { return cmp.Compare(b.times, a.times) })
+	fmt.Println("\nFurthest above the first line:")
+	for _, g := range gaps[:min(len(gaps)-1, 8)] {
+		fmt.Printf("- %s: %s times, %s µs\n", g.where, figure(g.times), figure(g.micros))
 	}
 	return nil
 }
 
-func chosen(variable, name string) bool {
-	return os.Getenv(variable) == "" || slices.Contains(strings.Split(os.Getenv(variable), ","), name)
+// measure returns the time for one row of the first input, and each input's µs for a further row, which is 0 if it has no figure.
+func (l line) measure(inputs []input) (start time.Duration, cells []float64, err error) {
+	timeOf, stop, err := l.start()
+	if err != nil {
+		return 0, nil, err
+	}
+	defer stop()
+	start = math.MaxInt64
+	for range 3 {
+		took, err := timeOf(inputs[0], 1)
+		if err != nil && !errors.Is(err, errNoFigure) {
+			return 0, nil, err
+		}
+		start = min(start, took)
+	}
+	for _, in := range inputs {
+		micros, err := timeOf.microsPerRow(in, start)
+		if err != nil && !errors.Is(err, errNoFigure) {
+			return 0, nil, fmt.Errorf("on %s: %w", in.name, err)
+		}
+		cells = append(cells, micros)
+	}
+	if slices.Max(cells) == 0 {
+		return 0, nil, errors.New("no input gave a figure")
+	}
+	return start, cells, nil
 }
 
-// cells has a row for each trial.
-func (b bench) cells() (cells [][]cell, err error) {
-	inputs, inputsErr := b.inputs()
-	plugin, pluginErr := wasmbuild.Go(context.Background(), "./examples/plugin/sentences")
-	if err = errors.Join(inputsErr, pluginErr, os.WriteFile(filepath.Join(b.scratch, "sentences.wasm"), plugin, 0o600)); err != nil {
-		return nil, err
-	}
-	written := map[string]int{}
-	for i, t := range trials() {
-		if i > 0 && !chosen("BENCH_TRIALS", t.name) {
-			continue
+func (timeOf timer) microsPerRow(in input, start time.Duration) (float64, error) {
+	most := in.mostRows()
+	for rows := max(most/triedShare, 2); ; {
+		took, err := timeOf(in, rows)
+		if err != nil {
+			return 0, err
 		}
-		suitePath := filepath.Join(b.scratch, fmt.Sprint("suite", i, ".yaml"))
-		err = errors.Join(err, os.WriteFile(suitePath, []byte(t.suite()), 0o600))
-		var row []cell
-		for _, in := range append([]input{{name: "2 rows", replies: inputs[1].replies}}, inputs...) {
-			most := mostRows
-			if len(row) == 0 {
-				most = 2
-			} else if t.few {
-				most = fewRows
-			}
-			path := filepath.Join(b.scratch, fmt.Sprint(strings.ReplaceAll(in.name, " ", ""), "-", most))
-			if written[path] == 0 && err == nil {
-				written[path], err = in.write(path, most)
-			}
-			row = append(row, cell{t, in, path, suitePath, written[path]})
+		each := (took - start) / time.Duration(rows)
+		// Halving lets cells share their files.
+		fitting := most
+		for each*time.Duration(fitting) > cellBudget {
+			fitting /= 2
 		}
-		cells = append(cells, row)
+		if fitting < 3*rows {
+			return each.Seconds() * 1e6, nil
+		}
+		rows = fitting
 	}
-	return cells, err
 }
 
-func (w way) table(cells [][]cell) (gaps []gap, err error) {
-	fmt.Printf("\n%s: µs a row\n", w.name)
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	for _, c := range cells[0] {
-		fmt.Fprint(out, "\t", c.input.name)
+// figure has at least two digits, and commas between thousands. It is empty for 0.
+func figure(value float64) string {
+	switch {
+	case value == 0:
+		return ""
+	case value < 9.95:
+		return fmt.Sprintf("%.1f", value)
 	}
-	floors := map[string]float64{}
-	for _, row := range cells {
-		fmt.Fprint(out, "\t\n", row[0].name)
-		for _, c := range row {
-			took, err := w.time(c)
-			if errors.Is(err, errSkip) {
-				fmt.Fprint(out, "\t")
-				continue
-			} else if err != nil {
-				return nil, fmt.Errorf("%s on %s: %w", c.name, c.input.name, err)
-			}
-			micros := took.Seconds() * 1e6 / float64(c.rows)
-			fmt.Fprintf(out, "\t%.*f", max(1-int(math.Log10(micros)), 0), micros)
-			floors[c.input.name] = cmp.Or(floors[c.input.name], micros)
-			if !c.few && !strings.Contains(c.checks, "}, {type") && c.rows > 2 && w.name != goAPI {
-				gaps = append(gaps, gap{fmt.Sprintf("%s on %s, %s", c.name, c.input.name, w.name), micros, micros / floors[c.input.name]})
-			}
-		}
+	digits := fmt.Sprintf("%.0f", value)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
 	}
-	fmt.Fprintln(out, "\t")
-	return gaps, out.Flush()
+	return digits
+}
+
+// simply is a line that keeps no process running.
+func simply(name string, timeOf timer) line {
+	return line{name, func() (timer, func(), error) { return timeOf, func() {}, nil }}
 }

@@ -4,20 +4,17 @@ package.py ASSAY DATA_FOLDER SCRATCH_FOLDER
 """
 
 import itertools
-import json
 import logging
-import os
 import pathlib
-import runpy
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 
+from checkout import import_assay, read_rows
 from maths import FILES, math_verify_seconds
 
-PACKAGE = pathlib.Path(__file__).parent.parent / "python"
 STANDARD_ROWS = 20_000
 MATHS_ROWS = 1024
 ROUNDS = 5
@@ -27,11 +24,6 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
-
-
-def read_rows(path: pathlib.Path) -> list[dict]:
-    with path.open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
 
 
 def standard(suite_type: type, workload: pathlib.Path, scratch: pathlib.Path) -> None:
@@ -74,13 +66,9 @@ def maths(suite_type: type, data: pathlib.Path) -> None:
 def main() -> None:
     binary, data, scratch = sys.argv[1], pathlib.Path(sys.argv[2]), pathlib.Path(sys.argv[3])
     logging.disable()
-    os.environ["ASSAY_BINARY"] = binary
-    runpy.run_path(str(PACKAGE / "write_checks.py"))["write"](json.loads(subprocess.check_output([binary, "schema"])))
-    sys.path.insert(0, str(PACKAGE))
-    from assay import Suite
-
-    standard(Suite, data.parent.parent / "bench", scratch)
-    maths(Suite, data)
+    suite_type = import_assay(binary).Suite
+    standard(suite_type, data.parent.parent / "bench", scratch)
+    maths(suite_type, data)
 
 
 if __name__ == "__main__":

@@ -5,166 +5,244 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 	"time"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/sys/unix"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/jsonscan"
-	"github.com/assay/assay/internal/data/casefile"
-	"github.com/assay/assay/internal/data/cases"
-	"github.com/assay/assay/internal/data/suiterows"
-	"github.com/assay/assay/internal/run/suitefile"
+	"github.com/assay/assay/internal/testing/testenv"
 	"github.com/assay/assay/wasm/host"
 )
 
-// goAPI reads no file, so its floor is next to nothing.
-const goAPI = "Go API"
-
-func (b bench) ways() (ways []way, stop func(), err error) {
-	module, err := os.ReadFile(filepath.Join(b.root, "dist", "assay.wasm"))
-	if err != nil {
-		return nil, nil, err
+func (b bench) checksInRun() (lines []line) {
+	for _, t := range trials() {
+		lines = append(lines, simply(t.name, b.throughRun(t, t.format())))
 	}
-	sandbox, err := host.New(context.Background(), module, host.Options{})
-	if err != nil {
-		return nil, nil, err
-	}
-	node := exec.Command("node", filepath.Join(b.root, "bench", "cells.mjs"), b.npmEntry())
-	requests, _ := node.StdinPipe()
-	replies, _ := node.StdoutPipe()
-	node.Stderr = os.Stderr
-	ways = []way{
-		{goAPI, throughGo}, {"run JSONL", b.throughRun(".jsonl")}, {"run CSV", b.throughRun(".csv")}, {"run gzip", b.throughRun(".jsonl.gz")},
-		{"Node", throughNode(requests, bufio.NewReader(replies))}, {"wazero", throughWazero(sandbox)}, {"store", b.throughStore()},
-	}
-	return append(ways, b.gatewayWays()...), func() {
-		sandbox.Close()
-		_, _ = requests.Close(), node.Wait()
-	}, node.Start()
+	return lines
 }
 
-func timed(work func() error) (time.Duration, error) {
-	start := time.Now()
-	err := work()
-	return time.Since(start), err
-}
-
-func throughGo(c cell) (time.Duration, error) {
-	suite, suiteErr := suitefile.Load(c.suitePath, engine.Options{})
-	content, err := os.ReadFile(c.path + ".jsonl")
-	if err := cmp.Or(suiteErr, err); err != nil {
-		return 0, err
-	}
-	reader, err := casefile.Open(c.path, bytes.NewReader(content), suite.Program, suiterows.Needs(suite.Program, false))
-	if err != nil {
-		return 0, err
-	}
-	var all []*engine.Case
-	err = suiterows.Each(reader.NewDecoder(), func(row cases.Row, _ *engine.Case, _ error) bool {
-		own, _ := reader.Own(row) // the other ways would show an error
-		all = append(all, own)
-		return true
-	})
-	return timed(func() error {
-		for _, one := range all {
-			answers := engine.Answers(nil)
-			for _, question := range suite.Program.Questions(*one) {
-				answers = engine.Answers{question.Check: {Text: answerTo(string(question.Schema))}}
-			}
-			if result := suite.Program.Finish(*one, answers); result.Status == engine.Error && c.name != "number" {
-				return errors.New(result.Verdicts[0].Rationale)
-			}
+func (b bench) checksInNode() (lines []line) {
+	for _, t := range trials() {
+		if !t.isNative {
+			lines = append(lines, b.throughScript(t.name, t, b.nodeCommand("file")))
 		}
-		return err
-	})
+	}
+	return lines
 }
 
-// command returns the CPU time of a run that came to its end. Real text has numbers with several readings, which exit 2.
+func (b bench) interfaceLines() []line {
+	return []line{
+		simply("`assay run`", b.throughRun(usualTrial, usualTrial.format())),
+		simply("Go, on cases in memory", throughGo),
+		b.throughScript("Node, `openFile`", usualTrial, b.nodeCommand("file")),
+		b.throughScript("Node, `score`", usualTrial, b.nodeCommand("objects")),
+		b.throughScript("Python, `score_many`", usualTrial, b.pythonCommand("score_many")),
+		b.throughScript("Python, `score`", usualTrial, b.pythonCommand("score")),
+		b.throughScript("Python, `evaluate`", usualTrial, b.pythonCommand("evaluate")),
+		{"wazero", b.startWazero},
+		simply("`assay ci`, with its store", b.throughStore),
+		simply("`assay view`, to open and search", b.throughView),
+	}
+}
+
+// command returns the CPU time of a command that came to its end, whatever its verdict.
 func (b bench) command(args ...string) (time.Duration, error) {
 	cmd := exec.Command(b.assay, args...)
 	cmd.Dir = b.scratch
-	if out, _ := cmd.CombinedOutput(); bytes.Contains(out, []byte("assay: ")) || cmd.ProcessState == nil {
-		return 0, fmt.Errorf("%s: %s", cmd, out)
+	out, err := cmd.CombinedOutput()
+	if bytes.Contains(out, []byte("assay: ")) || cmd.ProcessState == nil {
+		return 0, fmt.Errorf("%s: %w\n%s", cmd, err, out)
 	}
 	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
 }
 
-func (b bench) throughRun(ending string) func(cell) (time.Duration, error) {
-	return func(c cell) (time.Duration, error) {
-		return b.command("run", c.suitePath, "--data", c.path+ending, "--fresh", "--output", "matrix")
+func (b bench) throughRun(t trial, f fileFormat) timer {
+	suite, results := filepath.Join(b.scratch, "matrix.yaml"), filepath.Join(b.scratch, "matrix")
+	return func(in input, rows int) (time.Duration, error) {
+		cases, err := b.file(f, in, rows)
+		if err := errors.Join(err, os.RemoveAll(results), os.WriteFile(suite, []byte(t.suite()), 0o600)); err != nil {
+			return 0, err
+		}
+		took, runErr := b.command("run", suite, "--data", cases, "--output", results)
+		summary, err := os.ReadFile(filepath.Join(results, "summary.json"))
+		if err := errors.Join(runErr, err); err != nil {
+			return 0, err
+		}
+		return took, wereGraded(rows, int(gjson.GetBytes(summary, "cases").Int()-gjson.GetBytes(summary, "errors").Int()))
 	}
+}
+
+// wereGraded keeps the time that it takes to give up out of the tables.
+func wereGraded(rows, graded int) error {
+	if 2*graded < rows {
+		return errNoFigure
+	}
+	return nil
+}
+
+// ownCPU is for work in this process.
+func ownCPU(work func() error) (time.Duration, error) {
+	var before, after unix.Timespec
+	err := errors.Join(unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &before), work(), unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &after))
+	return time.Duration(after.Nano() - before.Nano()), err
+}
+
+func throughGo(in input, rows int) (time.Duration, error) {
+	if in.isEscaped {
+		return 0, errNoFigure
+	}
+	return ownCPU(func() error {
+		program, err := engine.Parse("suite.yaml", []byte(usualTrial.suite()), engine.Options{})
+		if err != nil {
+			return err
+		}
+		for row := range rows {
+			if result := program.Finish(engine.Case{Output: in.at(row).reply}, nil); result.Status == engine.Error {
+				return errors.New(result.Verdicts[0].Rationale)
+			}
+		}
+		return nil
+	})
+}
+
+func (b bench) startWazero() (timer, func(), error) {
+	ctx := context.Background()
+	module, err := os.ReadFile(filepath.Join(b.root, "dist", "assay.wasm"))
+	if err != nil {
+		return nil, nil, err
+	}
+	sandbox, err := host.New(ctx, module, host.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	suite, err := sandbox.Compile(ctx, host.Source{Source: usualTrial.suite()})
+	return func(in input, rows int) (time.Duration, error) {
+		var content bytes.Buffer
+		if err := usualTrial.format().write(&content, in, rows); err != nil {
+			return 0, err
+		}
+		return ownCPU(func() error {
+			_, err := suite.ScoreFile(ctx, "cases", &content, io.Discard)
+			return err
+		})
+	}, func() { sandbox.Close() }, err
 }
 
 // throughStore pulls a dataset, grades it, and has an embedded store score and keep it.
-func (b bench) throughStore() func(cell) (time.Duration, error) {
-	published := map[string]bool{}
-	return func(c cell) (time.Duration, error) {
-		name, suite := filepath.Base(c.path), filepath.Join(b.scratch, "gate.yaml")
-		err := os.WriteFile(suite, []byte("dataset: "+name+"\n"+c.suite()), 0o600)
-		if !published[name] {
-			_, importErr := b.command("dataset", "import", c.path+".jsonl", "--name", name)
-			_, publishErr := b.command("dataset", "publish", name)
-			published[name], err = true, cmp.Or(err, importErr, publishErr)
-		}
-		if err != nil {
-			return 0, err
-		}
-		return b.command("ci", suite)
+func (b bench) throughStore(in input, rows int) (time.Duration, error) {
+	cases, err := b.file(usualTrial.format(), in, rows)
+	if err != nil {
+		return 0, err
 	}
-}
-
-func throughNode(requests io.Writer, replies *bufio.Reader) func(cell) (time.Duration, error) {
-	return func(c cell) (time.Duration, error) {
-		if c.name == "plugin" {
-			return 0, errSkip
-		}
-		answer := ""
-		if c.few {
-			answer = answerTo(c.answerKey())
-		}
-		fmt.Fprintln(requests, jsonscan.Encode(map[string]any{"suite": c.suite(), "cases": c.path + ".jsonl", "answer": answer}))
-		line, err := replies.ReadString('\n')
-		if err != nil {
-			return 0, err
-		}
-		return time.ParseDuration(strings.TrimSpace(line))
+	name, suite := fmt.Sprint("cases", time.Now().UnixNano()), filepath.Join(b.scratch, "gate.yaml")
+	_, importErr := b.command("dataset", "import", cases, "--name", name)
+	_, publishErr := b.command("dataset", "publish", name)
+	if err := errors.Join(importErr, publishErr, os.WriteFile(suite, []byte("dataset: "+name+"\n"+usualTrial.suite()), 0o600)); err != nil {
+		return 0, err
 	}
+	return b.command("ci", suite)
 }
 
-func (t trial) answerKey() string {
-	return map[string]string{"guidelines": "rule_1", "conditions": "question_1"}[t.name]
+var viewedRun = regexp.MustCompile(`"id":"(\w+)"`)
+
+// throughView is the server's time alone. The view benchmark has the browser's too.
+func (b bench) throughView(in input, rows int) (time.Duration, error) {
+	address, addressErr := freeAddress()
+	_, runErr := b.throughRun(usualTrial, usualTrial.format())(in, rows)
+	if err := errors.Join(addressErr, runErr); err != nil {
+		return 0, err
+	}
+	viewer := exec.Command(b.assay, "view", "matrix", "--listen", address)
+	viewer.Dir = b.scratch
+	stop, err := startServer(viewer, address)
+	if err != nil {
+		return 0, err
+	}
+	defer stop()
+	page, err := bodyOf(http.Get("http://" + address))
+	id := viewedRun.FindStringSubmatch(page)
+	if id == nil {
+		return 0, errors.Join(err, errors.New("the page names no run"))
+	}
+	_, openErr := bodyOf(http.Get("http://" + address + "/runs/" + id[1]))
+	_, searchErr := bodyOf(http.Get("http://" + address + "/runs/" + id[1] + "/cases?search=no+such+phrase"))
+	return cpuOf(viewer), errors.Join(openErr, searchErr)
 }
 
-func throughWazero(sandbox *host.Engine) func(cell) (time.Duration, error) {
-	return func(c cell) (time.Duration, error) {
-		if c.name == "plugin" {
-			return 0, errSkip
-		}
-		ctx := context.Background()
-		suite, suiteErr := sandbox.Compile(ctx, host.Source{Source: c.suite()})
-		content, err := os.ReadFile(c.path + ".jsonl")
-		if err := cmp.Or(suiteErr, err); err != nil {
-			return 0, err
-		}
-		defer suite.Close()
-		return timed(func() error {
-			if !c.few {
-				_, err = suite.ScoreFile(ctx, "cases", bytes.NewReader(content), io.Discard)
-				return err
+// startServer returns once the address takes connections.
+func startServer(cmd *exec.Cmd, address string) (stop func(), err error) {
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	stop = func() {
+		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended
+		_ = cmd.Wait()
+	}
+	conn, err := dialWhenUp(address)
+	if err != nil {
+		stop()
+		return nil, err
+	}
+	return stop, conn.Close()
+}
+
+func bodyOf(response *http.Response, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK {
+		return "", fmt.Errorf("%s: %.300s", response.Status, body)
+	}
+	return string(body), err
+}
+
+func (b bench) nodeCommand(mode string) []string {
+	return []string{"node", filepath.Join(b.root, "bench", "cells.mjs"), b.npmEntry(), mode}
+}
+
+func (b bench) pythonCommand(mode string) []string {
+	return []string{testenv.PythonPath(), filepath.Join(b.root, "bench", "cells.py"), b.assay, mode}
+}
+
+// throughScript keeps a script running. It reads a request a line, and answers with its CPU nanoseconds and how many rows it graded.
+func (b bench) throughScript(name string, t trial, command []string) line {
+	return line{name, func() (timer, func(), error) {
+		script := exec.Command(command[0], command[1:]...)
+		script.Stderr = os.Stderr
+		requests, inErr := script.StdinPipe()
+		out, outErr := script.StdoutPipe()
+		replies := bufio.NewReader(out)
+		timeOf := func(in input, rows int) (took time.Duration, err error) {
+			cases, err := b.file(t.format(), in, rows)
+			if err != nil {
+				return 0, err
 			}
-			for line := range bytes.Lines(content) {
-				_, lineErr := suite.Score(ctx, line, func(context.Context, engine.Question) (string, error) { return answerTo(c.answerKey()), nil })
-				err = cmp.Or(err, lineErr)
+			fmt.Fprintln(requests, jsonscan.Encode(map[string]string{"suite": t.suite(), "cases": cases}))
+			var graded int
+			if _, err := fmt.Fscanln(replies, &took, &graded); err != nil {
+				return 0, fmt.Errorf("%s: %w", strings.Join(command, " "), err)
 			}
-			return err
-		})
-	}
+			return took, wereGraded(rows, graded)
+		}
+		stop := func() {
+			_ = requests.Close()
+			_ = script.Wait() // a failure has been seen in its replies
+		}
+		return timeOf, stop, errors.Join(inErr, outErr, script.Start())
+	}}
 }
