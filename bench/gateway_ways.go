@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -102,10 +103,18 @@ func (b bench) startCrossing(c crossing, streamed bool) (timer, func(), error) {
 		_, _ = io.WriteString(w, next.Load().body)
 	}))
 	address, addressErr := freeAddress()
-	gateway, suiteErr := b.gatewayOn(c.suite, address, upstream.Listener.Addr().String())
-	stopGateway, err := startServer(gateway, address)
-	if err := errors.Join(addressErr, suiteErr, err); err != nil {
+	gateway, suiteErr := b.gatewayOn(c.suite, address, &url.URL{Scheme: "http", Host: upstream.Listener.Addr().String()})
+	if err := errors.Join(addressErr, suiteErr, gateway.Start()); err != nil {
 		upstream.Close()
+		return nil, nil, err
+	}
+	stop := func() {
+		stopServer(gateway)
+		upstream.Close()
+	}
+	conn, err := dialWhenUp(address)
+	if err != nil {
+		stop()
 		return nil, nil, err
 	}
 	calls := 0
@@ -125,10 +134,7 @@ func (b bench) startCrossing(c crossing, streamed bool) (timer, func(), error) {
 		}
 		return cpuOf(gateway) - before, nil
 	}
-	return timeOf, func() {
-		stopGateway()
-		upstream.Close()
-	}, nil
+	return timeOf, stop, conn.Close()
 }
 
 // exchange numbers the request, so that the gateway has never seen it.
@@ -146,7 +152,7 @@ func (c crossing) exchange(number int, text string, streamed bool) (request stri
 	return c.api.Request(asked, streamed), reply
 }
 
-func (b bench) gatewayOn(suite, listen, upstream string) (*exec.Cmd, error) {
+func (b bench) gatewayOn(suite, listen string, upstream *url.URL) (*exec.Cmd, error) {
 	path := filepath.Join(b.scratch, "gateway.yaml")
-	return exec.Command(b.assay, "gateway", path, "--listen", listen, "--admin", "127.0.0.1:0", "--upstream", "http://"+upstream), os.WriteFile(path, []byte(suite), 0o600)
+	return exec.Command(b.assay, "gateway", path, "--listen", listen, "--admin", "127.0.0.1:0", "--upstream", upstream.String()), os.WriteFile(path, []byte(suite), 0o600)
 }

@@ -3,14 +3,15 @@
 package main
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/assay/assay/internal/core/jsonscan"
 )
@@ -43,20 +44,26 @@ func (in input) mostRows() int {
 	return min(inputRows, inputBytes*len(in.samples)/size)
 }
 
-// samples are shuffled, so that the first few are like the rest.
-func (b bench) samples(file, replyKey, expectedKey string) (all []sample, err error) {
+func (b bench) column(file, key string) (values []string, err error) {
 	content, err := os.ReadFile(filepath.Join(b.workload, "..", "data", file))
 	for line := range strings.Lines(string(content)) {
-		var row map[string]any
-		err = errors.Join(err, json.Unmarshal([]byte(line), &row))
-		s := sample{reply: fmt.Sprint(row[replyKey]), expected: "42"}
-		if expectedKey != "" {
-			s.expected = fmt.Sprint(row[expectedKey])
-		}
-		all = append(all, s)
+		values = append(values, gjson.Get(line, key).String())
+	}
+	return values, err
+}
+
+// samples are shuffled, so that the first few are like the rest. Where the file has no right answer, it is 42.
+func (b bench) samples(file, replyKey, expectedKey string) (all []sample, err error) {
+	replies, repliesErr := b.column(file, replyKey)
+	expected, expectedErr := b.column(file, expectedKey)
+	if err := errors.Join(repliesErr, expectedErr); err != nil {
+		return nil, err
+	}
+	for i, reply := range replies {
+		all = append(all, sample{reply, cmp.Or(expected[i], "42")})
 	}
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	return all, err
+	return all, nil
 }
 
 // inputs takes its English from data that the standard workload does not use.

@@ -71,7 +71,7 @@ func (b bench) matrix() error {
 func (b bench) tables(inputs []input) []table {
 	some := slices.DeleteFunc(slices.Clone(inputs), func(in input) bool { return !in.isTypical })
 	return []table{
-		{"Checks in `assay run`", inputs, b.checksInRun()},
+		{"Checks in `assay run --output -`", inputs, b.checksInRun()},
 		{"Checks in Node", some, b.checksInNode()},
 		{"Formats", inputs, b.formatLines()},
 		{"Interfaces", inputs, b.interfaceLines()},

@@ -45,7 +45,8 @@ func (b bench) checksInNode() (lines []line) {
 
 func (b bench) interfaceLines() []line {
 	return []line{
-		simply("`assay run`", b.throughRun(usualTrial, usualTrial.format())),
+		simply("`assay run --output -`", b.throughRun(usualTrial, usualTrial.format())),
+		simply("`assay run`, with every file", b.throughRunToFolder),
 		simply("Go, on cases in memory", throughGo),
 		b.throughScript("Node, `openFile`", usualTrial, b.nodeCommand("file")),
 		b.throughScript("Node, `score`", usualTrial, b.nodeCommand("objects")),
@@ -58,31 +59,49 @@ func (b bench) interfaceLines() []line {
 	}
 }
 
-// command returns the CPU time of a command that came to its end, whatever its verdict.
-func (b bench) command(args ...string) (time.Duration, error) {
+// command returns the CPU time and the output of a command that came to its end, whatever its verdict.
+func (b bench) command(args ...string) (time.Duration, []byte, error) {
+	var stderr bytes.Buffer
 	cmd := exec.Command(b.assay, args...)
-	cmd.Dir = b.scratch
-	out, err := cmd.CombinedOutput()
-	if bytes.Contains(out, []byte("assay: ")) || cmd.ProcessState == nil {
-		return 0, fmt.Errorf("%s: %w\n%s", cmd, err, out)
+	cmd.Dir, cmd.Stderr = b.scratch, &stderr
+	out, err := cmd.Output()
+	if strings.Contains(stderr.String(), "assay: ") || cmd.ProcessState == nil {
+		return 0, nil, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
-	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), out, nil
 }
 
-func (b bench) throughRun(t trial, f fileFormat) timer {
-	suite, results := filepath.Join(b.scratch, "matrix.yaml"), filepath.Join(b.scratch, "matrix")
-	return func(in input, rows int) (time.Duration, error) {
-		cases, err := b.file(f, in, rows)
-		if err := errors.Join(err, os.RemoveAll(results), os.WriteFile(suite, []byte(t.suite()), 0o600)); err != nil {
-			return 0, err
-		}
-		took, runErr := b.command("run", suite, "--data", cases, "--output", results)
-		summary, err := os.ReadFile(filepath.Join(results, "summary.json"))
-		if err := errors.Join(runErr, err); err != nil {
-			return 0, err
-		}
-		return took, wereGraded(rows, int(gjson.GetBytes(summary, "cases").Int()-gjson.GetBytes(summary, "errors").Int()))
+func (b bench) runTo(output string, t trial, f fileFormat, in input, rows int) (time.Duration, []byte, error) {
+	suite := filepath.Join(b.scratch, "matrix.yaml")
+	cases, err := b.file(f, in, rows)
+	if err := errors.Join(err, os.WriteFile(suite, []byte(t.suite()), 0o600)); err != nil {
+		return 0, nil, err
 	}
+	return b.command("run", suite, "--data", cases, "--output", output, "--fresh")
+}
+
+// throughRun writes only the result lines. report.html takes the first few megabytes of any run, and would be most of a cell.
+func (b bench) throughRun(t trial, f fileFormat) timer {
+	return func(in input, rows int) (time.Duration, error) {
+		took, results, err := b.runTo("-", t, f, in, rows)
+		if err != nil {
+			return 0, err
+		}
+		graded := 0
+		for result := range bytes.Lines(results) {
+			if gjson.GetBytes(result, "passed").IsBool() || gjson.GetBytes(result, "measured").Bool() {
+				graded++
+			}
+		}
+		return took, wereGraded(rows, graded)
+	}
+}
+
+const resultsFolder = "matrix"
+
+func (b bench) throughRunToFolder(in input, rows int) (time.Duration, error) {
+	took, _, err := b.runTo(resultsFolder, usualTrial, usualTrial.format(), in, rows)
+	return took, err
 }
 
 // wereGraded keeps the time that it takes to give up out of the tables.
@@ -148,55 +167,44 @@ func (b bench) throughStore(in input, rows int) (time.Duration, error) {
 		return 0, err
 	}
 	name, suite := fmt.Sprint("cases", time.Now().UnixNano()), filepath.Join(b.scratch, "gate.yaml")
-	_, importErr := b.command("dataset", "import", cases, "--name", name)
-	_, publishErr := b.command("dataset", "publish", name)
+	_, _, importErr := b.command("dataset", "import", cases, "--name", name)
+	_, _, publishErr := b.command("dataset", "publish", name)
 	if err := errors.Join(importErr, publishErr, os.WriteFile(suite, []byte("dataset: "+name+"\n"+usualTrial.suite()), 0o600)); err != nil {
 		return 0, err
 	}
-	return b.command("ci", suite)
+	took, _, err := b.command("ci", suite)
+	return took, err
 }
 
 var viewedRun = regexp.MustCompile(`"id":"(\w+)"`)
 
 // throughView is the server's time alone. The view benchmark has the browser's too.
 func (b bench) throughView(in input, rows int) (time.Duration, error) {
-	address, addressErr := freeAddress()
-	_, runErr := b.throughRun(usualTrial, usualTrial.format())(in, rows)
-	if err := errors.Join(addressErr, runErr); err != nil {
-		return 0, err
-	}
-	viewer := exec.Command(b.assay, "view", "matrix", "--listen", address)
+	viewer := exec.Command(b.assay, "view", resultsFolder, "--listen", "127.0.0.1:0")
 	viewer.Dir = b.scratch
-	stop, err := startServer(viewer, address)
-	if err != nil {
+	said, pipeErr := viewer.StderrPipe()
+	_, runErr := b.throughRunToFolder(in, rows)
+	if err := errors.Join(pipeErr, runErr, viewer.Start()); err != nil {
 		return 0, err
 	}
-	defer stop()
-	page, err := bodyOf(http.Get("http://" + address))
+	defer stopServer(viewer)
+	var address string
+	if _, err := fmt.Fscanf(said, "listening on %s\n", &address); err != nil {
+		return 0, fmt.Errorf("assay view gave no address: %w", err)
+	}
+	page, err := bodyOf(http.Get(address))
 	id := viewedRun.FindStringSubmatch(page)
 	if id == nil {
 		return 0, errors.Join(err, errors.New("the page names no run"))
 	}
-	_, openErr := bodyOf(http.Get("http://" + address + "/runs/" + id[1]))
-	_, searchErr := bodyOf(http.Get("http://" + address + "/runs/" + id[1] + "/cases?search=no+such+phrase"))
+	_, openErr := bodyOf(http.Get(address + "runs/" + id[1]))
+	_, searchErr := bodyOf(http.Get(address + "runs/" + id[1] + "/cases?search=no+such+phrase"))
 	return cpuOf(viewer), errors.Join(openErr, searchErr)
 }
 
-// startServer returns once the address takes connections.
-func startServer(cmd *exec.Cmd, address string) (stop func(), err error) {
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	stop = func() {
-		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended
-		_ = cmd.Wait()
-	}
-	conn, err := dialWhenUp(address)
-	if err != nil {
-		stop()
-		return nil, err
-	}
-	return stop, conn.Close()
+func stopServer(cmd *exec.Cmd) {
+	_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended
+	_ = cmd.Wait()
 }
 
 func bodyOf(response *http.Response, err error) (string, error) {
