@@ -11,7 +11,7 @@ func (r *reply) opening(t token) (statement, bool) {
 	}
 	// Few-shot prompts begin each answer with "A:".
 	isSpeaker := m.next.word == ":" && t.word == "a"
-	isSubject := (m.next.isWord() || connectives[m.next.word]) && !joiners[m.next.word] && m.next.word != "because"
+	isSubject := (m.next.isWord() || m.next.is(connectives)) && !m.next.is(joiners) && m.next.word != "because"
 	if isSpeaker || !m.bracketed && isSubject {
 		return statement{}, false
 	}
@@ -47,33 +47,31 @@ func (r *reply) labelsAnotherLine(m mention) bool {
 
 // bareOptionAfter reads an option that follows t, and is set apart as the answer:
 // after "is:", alone on the last line, or in brackets at the very end.
-func (r *reply) bareOptionAfter(t token, before *sentence) (statement, bool) {
-	if s, ok := r.correctionAfter(t, before); ok {
+func (r *reply) bareOptionAfter(t, next token, before *sentence) (statement, bool) {
+	if s, ok := r.correctionAfter(t, next, before); ok {
 		return s, true
 	}
 	if before.denying || before.isPremise() {
 		return statement{}, false
 	}
 	switch {
-	case t.word == ":" && verbLinks[before.recent[0]]:
-		next := r.skip(r.after(t), lineOpeners)
+	case t.word == ":" && before.recent[0].is(verbLinks):
+		next = r.skip(next, lineOpeners)
 		if _, ok := r.labelAt(next); ok {
 			return r.optionsAt(next, hinted)
 		}
 	case t.word == lineBreak && r.held.weight == 0:
-		next := r.after(t)
 		m, ok := r.labelAt(next)
 		if ok && r.endsReply(m.next) && !r.hasLabelledLine {
 			return r.optionsAt(next, hinted)
 		}
 		r.hasLabelledLine = r.hasLabelledLine || ok
 	case r.held.weight == 0:
-		next := r.after(t)
-		isNamed := next.word == "(" && optionNames[r.after(next).word]
-		if !isNamed && !verbLinks[t.word] {
+		isNamed := next.word == "(" && r.after(next).is(optionNames)
+		if !isNamed && !t.is(verbLinks) {
 			break
 		}
-		if m, ok := r.mentionAt(r.skip(next, optionNames)); ok && (m.bracketed || optionNames[next.word]) && r.endsReply(m.next) {
+		if m, ok := r.mentionAt(r.skip(next, optionNames)); ok && (m.bracketed || next.is(optionNames)) && r.endsReply(m.next) {
 			return r.optionsAt(r.skip(next, optionNames), hinted)
 		}
 	}
@@ -81,22 +79,21 @@ func (r *reply) bareOptionAfter(t token, before *sentence) (statement, bool) {
 }
 
 // correctionAfter reads what takes an answer back without the word for one: "Wait, it's C", "Sorry, that is wrong".
-func (r *reply) correctionAfter(t token, before *sentence) (statement, bool) {
+func (r *reply) correctionAfter(t, next token, before *sentence) (statement, bool) {
 	if !before.retracting || before.conditional || r.held.weight == 0 {
 		return statement{}, false
 	}
 	subject := before.recent[0]
-	if modals[subject] {
+	if subject.is(modals) {
 		subject = before.recent[1]
 	}
-	next := r.after(t)
 	switch {
-	case t.word == "that's", t.word == "is" && subject == "that":
+	case t.word == "that's", t.word == "is" && subject.word == "that":
 		return statement{Range: next.Range, weight: stated}, next.word == "wrong" || next.word == "incorrect"
-	case t.word == "it's", t.word == "meant", verbLinks[t.word] && subject == "it",
-		t.word == ":" && subject == "correction", t.word == "," && subject == "no":
+	case t.word == "it's", t.word == "meant", t.is(verbLinks) && subject.word == "it",
+		t.word == ":" && subject.word == "correction", t.word == "," && subject.word == "no":
 		next = r.skip(next, fillers)
-		if m, ok := r.mentionAt(next); ok && !predicates[m.next.word] {
+		if m, ok := r.mentionAt(next); ok && !m.next.is(predicates) {
 			return r.optionsAt(next, stated)
 		}
 	}

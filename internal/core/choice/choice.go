@@ -41,10 +41,10 @@ func wordsOf(name string) []string {
 	for t := r.first(); t.word != ""; t = r.after(t) {
 		words = append(words, t.word)
 	}
-	for len(words) > 0 && surrounds[words[0]] {
+	for len(words) > 0 && surrounds.has(words[0]) {
 		words = words[1:]
 	}
-	for len(words) > 0 && surrounds[words[len(words)-1]] {
+	for len(words) > 0 && surrounds.has(words[len(words)-1]) {
 		words = words[:len(words)-1]
 	}
 	return words
@@ -110,15 +110,15 @@ func (r *reply) read() {
 			t, before = s.next, sentence{}
 			continue
 		}
-		if s, ok := r.bareOptionAfter(t, &before); ok {
+		next := r.after(t)
+		if s, ok := r.bareOptionAfter(t, next, &before); ok {
 			r.hold(s)
 		}
-		next := r.after(t)
 		if t.word == lineBreak && r.opensAnotherTurn(next) {
 			return
 		}
-		r.revised = r.revised || revisers[t.word]
-		before.add(t.word)
+		r.revised = r.revised || t.is(revisers)
+		before.add(t.term)
 		if t.endsSentence(next) {
 			before = sentence{}
 		}
@@ -175,9 +175,9 @@ func (r *reply) opensAnotherTurn(t token) bool {
 		return true
 	case second.word != ":":
 		return false
-	case askingTurns[t.word]:
+	case t.is(askingTurns):
 		return true
 	}
 	// "Answer: B" is a statement. Before a whole sentence, the word is a speaker's name.
-	return answeringTurns[t.word] && !r.revised && r.after(second).word == "the"
+	return t.is(answeringTurns) && !r.revised && r.after(second).word == "the"
 }

@@ -64,11 +64,11 @@ func (r *reply) standsAlone(m mention) bool {
 	case next.word == "," && isDigit(r.lower[m.End-1]):
 		following := r.after(next)
 		return following.spaced || !following.isWord()
-	case punctuation[next.word]:
+	case next.is(punctuation):
 		return true
 	default:
 		// Any other word makes it a part of the sentence, and a symbol such as = or \cup, of a formula.
-		return connectives[next.word] && !r.isLowerCaseLetter(m)
+		return next.is(connectives) && !r.isLowerCaseLetter(m)
 	}
 }
 
@@ -76,7 +76,7 @@ func (r *reply) standsAlone(m mention) bool {
 // In "B. E. coli" the B is an option.
 func (r *reply) isInitial(m mention) bool {
 	second := r.after(m.next)
-	if species[r.lower[m.Start:m.End]+"."+second.word] {
+	if species.has(r.lower[m.Start:m.End] + "." + second.word) {
 		return true
 	}
 	point := r.after(second)
@@ -131,7 +131,7 @@ func (r *reply) joinedTo(m mention) (mention, bool) {
 	if t.word == "." && r.after(t).word == "or" {
 		t = r.after(t)
 	}
-	if !joiners[t.word] {
+	if !t.is(joiners) {
 		another, ok := r.mentionAt(t)
 		return another, ok && another.bracketed
 	}
@@ -144,7 +144,7 @@ func (r *reply) joinedTo(m mention) (mention, bool) {
 	}
 	another, ok := r.mentionAt(r.skip(t, fillers))
 	// In "B, and C is wrong" the second letter begins a clause of its own.
-	return another, ok && !predicates[another.next.word]
+	return another, ok && !another.next.is(predicates)
 }
 
 // maxOptionTokens is how far an option's own text is searched for a second option.
@@ -164,7 +164,7 @@ func (r *reply) offeredAfterText(m mention) (mention, bool) {
 		}
 		if t.word == "or" || t.word == "and" {
 			another, ok := r.mentionAt(r.skip(next, fillers))
-			if ok && another.bracketed && !predicates[another.next.word] {
+			if ok && another.bracketed && !another.next.is(predicates) {
 				return another, true
 			}
 		}
@@ -183,5 +183,5 @@ func (r *reply) listedBelow(m mention) (mention, bool) {
 		return mention{}, false
 	}
 	below, ok := r.labelAt(r.skip(t, lineOpeners))
-	return below, ok && below.option != m.option && !predicates[below.next.word]
+	return below, ok && below.option != m.option && !below.next.is(predicates)
 }

@@ -1,7 +1,6 @@
 package choice
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/assay/assay/internal/core/text"
@@ -28,7 +27,7 @@ const (
 
 // A sentence is what has been read of the current sentence.
 type sentence struct {
-	recent      [4]string // its last few words, the newest first
+	recent      [4]term // its last few words, the newest first
 	conditional bool
 	concluding  bool
 	denying     bool
@@ -37,33 +36,33 @@ type sentence struct {
 	supposing bool
 }
 
-func (s *sentence) add(word string) {
-	switch {
-	case s.supposesWith(word):
+func (s *sentence) add(t term) {
+	switch word := t.word; {
+	case s.supposesWith(t):
 		s.supposing, s.conditional = true, true
 	case word == "then":
 		s.supposing = false
-	case concluders[word]:
+	case t.is(concluders):
 		*s = sentence{concluding: true}
-	case conditions[word]:
+	case t.is(conditions):
 		s.conditional = true
-	case retractions[word]:
+	case t.is(retractions):
 		s.retracting = true
-	case denials[word]:
+	case t.is(denials):
 		s.denying = true
 	case word == "," || word == ";" || word == ":" || word == "but":
-		s.recent = [4]string{}
+		s.recent = [4]term{}
 	}
 	copy(s.recent[1:], s.recent[:])
-	s.recent[0] = word
+	s.recent[0] = t
 }
 
 // supposesWith tells "Assume that" from "I assume that", and "Let's say" from "I'd say".
-func (s *sentence) supposesWith(word string) bool {
-	if word == "say" {
-		return otherSayers[s.recent[0]]
+func (s *sentence) supposesWith(t term) bool {
+	if t.word == "say" {
+		return s.recent[0].is(otherSayers)
 	}
-	return supposers[word] && !ownGuesses[s.recent[0]]
+	return t.is(supposers) && !s.recent[0].is(ownGuesses)
 }
 
 // isPremise reports whether what comes next is only tried out, as in "If the answer is B".
@@ -71,15 +70,19 @@ func (s *sentence) supposesWith(word string) bool {
 func (s *sentence) isPremise() bool { return s.supposing || s.justSaid(premiseOpeners) }
 
 func (s *sentence) justSaid(words set) bool {
-	return slices.ContainsFunc(s.recent[:], func(word string) bool { return words[word] })
+	var all set
+	for i := range s.recent {
+		all |= s.recent[i].sets
+	}
+	return all&words != 0
 }
 
 // weigh returns the weight of a plain statement in this sentence.
-func (s *sentence) weigh(noun string) int {
+func (s *sentence) weigh(noun term) int {
 	switch {
-	case s.conditional || s.justSaid(nearest) || plurals[noun]:
+	case s.conditional || s.justSaid(nearest) || noun.is(plurals):
 		return hinted
-	case s.recent[0] == "final" || s.recent[0] == "终" || strings.HasPrefix(noun, "final"):
+	case s.recent[0].word == "final" || s.recent[0].word == "终" || strings.HasPrefix(noun.word, "final"):
 		return final
 	case s.concluding:
 		return concluded
@@ -96,19 +99,19 @@ func (r *reply) statementAt(t token, before *sentence) (statement, bool) {
 		return r.optionsAt(r.skip(r.after(t), optionNames), final)
 	case before.justSaid(denials), before.isPremise():
 		return statement{}, false
-	case answerNouns[word]:
-		return r.afterNoun(t, before.weigh(word))
-	case optionNouns[word] && (before.justSaid(qualifiers) || before.justSaid(nearest)):
-		if s, ok := r.afterNoun(t, before.weigh(word)); ok && len(s.options) > 0 {
+	case t.is(answerNouns):
+		return r.afterNoun(t, before.weigh(t.term))
+	case t.is(optionNouns) && (before.justSaid(qualifiers) || before.justSaid(nearest)):
+		if s, ok := r.afterNoun(t, before.weigh(t.term)); ok && len(s.options) > 0 {
 			return s, true
 		}
-	case pickingVerbs[word], word == "with" && (before.recent[0] == "go" || before.recent[0] == "going"):
-		return r.optionsAt(r.skip(r.after(t), fillers), before.weigh(word))
-	case pointingVerbs[word]:
-		if name := r.skip(r.after(t), towards); optionNames[name.word] {
+	case t.is(pickingVerbs), word == "with" && (before.recent[0].word == "go" || before.recent[0].word == "going"):
+		return r.optionsAt(r.skip(r.after(t), fillers), before.weigh(t.term))
+	case t.is(pointingVerbs):
+		if name := r.skip(r.after(t), towards); name.is(optionNames) {
 			return r.optionsAt(r.after(name), hinted)
 		}
-	case word == "be" && before.recent[0] == "also":
+	case word == "be" && before.recent[0].word == "also":
 		s, ok := r.optionsAt(r.skip(r.after(t), fillers), hinted)
 		s.adds = true
 		return s, ok
@@ -136,7 +139,7 @@ func (r *reply) optionsAt(t token, weight int) (statement, bool) {
 
 // isRejected spots "(A) is wrong" and "(A) is not".
 func (r *reply) isRejected(m mention) bool {
-	return m.next.word == "isn't" || m.next.word == "is" && denials[r.after(m.next).word]
+	return m.next.word == "isn't" || m.next.word == "is" && r.after(m.next).is(denials)
 }
 
 func (r *reply) beginsLine(t token) bool {
@@ -147,17 +150,17 @@ func (r *reply) beginsLine(t token) bool {
 // afterNoun reads the rest of "answer is B", "answer to this question would be B" or "Answer: B".
 func (r *reply) afterNoun(noun token, weight int) (statement, bool) {
 	link := r.skip(r.after(noun), modals)
-	if !links[link.word] {
+	if !link.is(links) {
 		if m, ok := r.mentionAt(link); ok && m.next.endsLine() {
 			return r.optionsAt(link, weight)
 		}
 		link = r.verbAfter(link)
 	}
-	if !links[link.word] {
+	if !link.is(links) {
 		return statement{}, false
 	}
 	t := r.after(link)
-	for n := 0; (links[t.word] || fillers[t.word]) && n < maxSkipped; n++ {
+	for n := 0; (t.is(links) || t.is(fillers)) && n < maxSkipped; n++ {
 		if t.word == box {
 			weight = final
 		}
@@ -175,10 +178,10 @@ func (r *reply) afterNoun(noun token, weight int) (statement, bool) {
 // verbAfter passes a phrase such as "that fits best", and returns the "is" that follows it.
 func (r *reply) verbAfter(t token) token {
 	for range maxSkipped {
-		if verbLinks[t.word] {
+		if t.is(verbLinks) {
 			return t
 		}
-		if !t.isWord() || denials[t.word] || r.isOption(t) {
+		if !t.isWord() || t.is(denials) || r.isOption(t) {
 			break
 		}
 		t = r.after(t)
@@ -209,16 +212,16 @@ func (r *reply) approvedAt(t token, before *sentence) (statement, bool) {
 	s := statement{options: []int{m.option}, Range: text.Range{Start: t.Start, End: praise.End}, weight: hinted, next: noun}
 	s.adds = r.after(verb).word == "also"
 	// In "A or B is correct" neither letter is the answer.
-	if before.recent[0] == "or" || before.recent[0] == "nor" {
+	if before.recent[0].word == "or" || before.recent[0].word == "nor" {
 		s.options = nil
 	}
 	switch {
-	case answerNouns[praise.word], approvals[praise.word] && (answerNouns[noun.word] || optionNames[noun.word]):
-		s.weight = before.weigh("")
-	case !approvals[praise.word]:
+	case praise.is(answerNouns), praise.is(approvals) && (noun.is(answerNouns) || noun.is(optionNames)):
+		s.weight = before.weigh(term{})
+	case !praise.is(approvals):
 		return statement{}, false
 	}
-	if nearest[praise.word] {
+	if praise.is(nearest) {
 		s.weight = hinted
 	}
 	return s, noun.word != "?"

@@ -10,8 +10,7 @@ import (
 // A token is a word, a line break, a LaTeX command, an answer tag or one other character.
 // Spaces and the marks of Markdown and LaTeX lie between tokens.
 type token struct {
-	// word is the token in lower case, with typographic punctuation made plain. It is empty at the end.
-	word string
+	term
 	text.Range
 	spaced bool // a space comes before it
 	marked bool // a mark such as * or $ comes before it
@@ -69,7 +68,7 @@ func (r reader) after(previous token) token {
 		}
 		length := tokenLength(rest, char)
 		t.Range = text.Range{Start: at, End: at + length}
-		t.word = plainForm(rest[:length], char)
+		t.term = termOf(plainForm(rest[:length], char))
 		return t
 	}
 	t.Range = text.Range{Start: len(r.lower), End: len(r.lower)}
@@ -79,7 +78,7 @@ func (r reader) after(previous token) token {
 // skip returns the first token, from t on, that is not one of the words. It passes only a few.
 func (r reader) skip(t token, words set) token {
 	for range maxSkipped {
-		if !words[t.word] {
+		if !t.is(words) {
 			break
 		}
 		t = r.after(t)
@@ -97,6 +96,9 @@ func plainForm(word string, first rune) string {
 	if plain, ok := plainForms[first]; ok {
 		return plain
 	}
+	if len(word) == utf8.RuneLen(first) && text.FoldOf(first) == "" {
+		return word
+	}
 	return text.Fold(word)
 }
 
@@ -109,7 +111,7 @@ func markLength(s string, first rune) int {
 		if len(s) > 1 && strings.IndexByte(`()[],;! `, s[1]) >= 0 {
 			return 2
 		}
-		if length := commandLength(s); layoutCommands[s[:length]] {
+		if length := commandLength(s); layoutCommands.has(s[:length]) {
 			return length
 		}
 	case '<':
@@ -179,5 +181,5 @@ func (t token) isWord() bool {
 
 // endsSentence reports whether the token is the last of a sentence, given the next.
 func (t token) endsSentence(next token) bool {
-	return t.endsLine() || fullStops[t.word] && (next.spaced || !next.isWord())
+	return t.endsLine() || t.is(fullStops) && (next.spaced || !next.isWord())
 }

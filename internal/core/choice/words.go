@@ -2,16 +2,36 @@ package choice
 
 import "strings"
 
-// A set holds words in lower case.
-type set map[string]bool
+// A set of words in lower case is one bit, so that a word is looked up once for them all.
+type set uint64
 
+var (
+	setsByWord = map[string]set{}
+	nextSet    = set(1)
+)
+
+// setOf is only for this package's variables, of which 64 may be sets.
 func setOf(words string) set {
-	s := set{}
+	s := nextSet
+	nextSet <<= 1
 	for word := range strings.SplitSeq(words, " ") {
-		s[word] = true
+		setsByWord[word] |= s
 	}
 	return s
 }
+
+func (s set) has(word string) bool { return termOf(word).is(s) }
+
+// A term is a word, and the sets that it is in.
+type term struct {
+	// word is in lower case, with typographic punctuation made plain. It is empty at the end of a text.
+	word string
+	sets set
+}
+
+func termOf(word string) term { return term{word, setsByWord[word]} }
+
+func (t term) is(s set) bool { return t.sets&s != 0 }
 
 // What a statement is made of: "the [qualifier] NOUN LINK [filler] OPTION".
 var (
