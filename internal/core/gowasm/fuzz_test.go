@@ -14,20 +14,37 @@ import (
 // A generated function has these locals after the place: a hash of the steps that it has taken, and their count.
 const trailLocal, stepsLocal = 1, 2
 
+const opLocalTee, opStore, opAbove, opAdd, opMultiply, opAnd, i32 = 0x22, 0x36, 0x4b, 0x6a, 0x6c, 0x71, 0x7f
+
+// startOfFunction goes up to the first stretch. Each has one place.
+func startOfFunction(stretches byte) []byte {
+	code := []byte{1, 2, i32, opBlock, noResult, opLoop, noResult}
+	code = append(code, bytes.Repeat([]byte{opBlock, noResult}, int(stretches))...)
+	code = append(code, opLocalGet, 0, opBrTable, stretches)
+	for depth := range stretches {
+		code = append(code, depth)
+	}
+	return append(code, stretches-1, opEnd)
+}
+
+// leaveTrail records a step in memory, and returns once there have been enough.
+func leaveTrail(operand byte) []byte {
+	const mostSteps = 60
+	return []byte{
+		opI32Const, 0, opLocalGet, trailLocal, opI32Const, 31, opMultiply, opI32Const, operand, opAdd, opLocalTee, trailLocal, opStore, 0, 0,
+		opLocalGet, stepsLocal, opI32Const, 1, opAdd, opLocalTee, stepsLocal, opI32Const, mostSteps, opAbove,
+		opIf, noResult, opI32Const, 2, opReturn, opEnd,
+	}
+}
+
 // generated returns a function of the form that Go compiles. Each pair of bytes in the plan is a step.
 func generated(plan []byte) []byte {
-	const stretches, mostSteps = 5, 60
-	const opLocalTee, opStore, opAbove, opAdd, opMultiply, opAnd, i32 = 0x22, 0x36, 0x4b, 0x6a, 0x6c, 0x71, 0x7f
-	code := []byte{1, 2, i32, opBlock, noResult, opLoop, noResult}
-	code = append(code, bytes.Repeat([]byte{opBlock, noResult}, stretches)...)
-	code = append(code, opLocalGet, 0, opBrTable, stretches, 0, 1, 2, 3, 4, 4, opEnd)
+	const stretches = 5
+	code := startOfFunction(stretches)
 	toLoop := byte(stretches - 1)
 	for step := range slices.Chunk(plan[:len(plan)&^1], 2) {
 		kind, operand := step[0], step[1]%64
-		code = append(code,
-			opI32Const, 0, opLocalGet, trailLocal, opI32Const, 31, opMultiply, opI32Const, operand, opAdd, opLocalTee, trailLocal, opStore, 0, 0,
-			opLocalGet, stepsLocal, opI32Const, 1, opAdd, opLocalTee, stepsLocal, opI32Const, mostSteps, opAbove,
-			opIf, noResult, opI32Const, 2, opReturn, opEnd)
+		code = append(code, leaveTrail(operand)...)
 		sometimes := []byte{opLocalGet, trailLocal, opI32Const, operand, opAnd}
 		place := operand % (stretches + 1)
 		switch kind % 7 {
@@ -69,7 +86,7 @@ func runnable(function, data []byte) []byte {
 }
 
 // behaviour describes the memory at the start, and what the function does from each place.
-func behaviour(t *testing.T, module []byte) string {
+func behaviour(t *testing.T, module []byte, places []uint64) string {
 	t.Helper()
 	runtime := wazero.NewRuntimeWithConfig(t.Context(), wazero.NewRuntimeConfigInterpreter())
 	defer runtime.Close(t.Context())
@@ -79,7 +96,7 @@ func behaviour(t *testing.T, module []byte) string {
 	}
 	memory, _ := instance.Memory().Read(0, 128)
 	seen := fmt.Sprint(crc32.ChecksumIEEE(memory))
-	for place := range uint64(6) {
+	for _, place := range places {
 		result, err := instance.ExportedFunction("f").Call(t.Context(), place)
 		seen += fmt.Sprint(" ", result, err, memory[:4])
 	}
@@ -91,7 +108,8 @@ func FuzzAQuickenedModuleDoesTheSame(f *testing.F) {
 	f.Add([]byte{0, 2, 5, 0, 5, 0, 3, 0}, []byte{})
 	f.Fuzz(func(t *testing.T, plan, data []byte) {
 		module := runnable(generated(plan), data)
-		if got, want := behaviour(t, Quicken(module)), behaviour(t, module); got != want {
+		places := []uint64{0, 1, 2, 3, 4, 5}
+		if got, want := behaviour(t, Quicken(module), places), behaviour(t, module, places); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	})

@@ -32,9 +32,9 @@ func Quicken(module []byte) []byte {
 	return quickened
 }
 
-// Shrink is [Quicken] for the engine's own module, from which it also drops line numbers.
+// Shrink is [Quicken] for the engine's own module, in which it also restores loops and drops line numbers.
 func Shrink(module []byte) ([]byte, error) {
-	return rewrite(module, map[byte]sectionRewriter{codeSection: straightenJumps, dataSection: joinSegmentsWithoutLines})
+	return rewrite(module, map[byte]sectionRewriter{codeSection: restoreLoops, dataSection: joinSegmentsWithoutLines})
 }
 
 type sectionRewriter func(section *reader) ([]byte, error)

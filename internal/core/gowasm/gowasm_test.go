@@ -21,11 +21,17 @@ func TestJumpsAndUnwinding(t *testing.T) {
 		"forward in an if": {inIf(jumpTo(1, 3)...), inIf(opBr, 1)},
 		"backward":         {jumpTo(0, 2), jumpTo(0, 2)},
 		"unwinding":        {[]byte{opBrIf, 3}, inIf(opI32Const, 1, opReturn)},
-		"reads the place":  {append(jumpTo(2, 2), opLocalGet, 0), append(jumpTo(2, 2), opLocalGet, 0)},
-		"bare loop":        {append(jumpTo(2, 2), opBr, 2), append(jumpTo(2, 2), opBr, 2)},
-		"unknown opcode":   {append(jumpTo(2, 2), 0xfd, 0), append(jumpTo(2, 2), 0xfd, 0)},
+		"reads the place":  {append(jumpTo(2, 2), opLocalGet, 0), nil},
+		"bare loop":        {append(jumpTo(2, 2), opBr, 2), nil},
+		"unknown opcode":   {append(jumpTo(2, 2), 0xfd, 0), nil},
 	} {
-		if got, want := straightened(function(test.code...)), function(test.want...); !bytes.Equal(got, want) {
+		want := function(test.want...)
+		if test.want == nil {
+			want = function(test.code...)
+		} else {
+			want = bytes.Replace(want, []byte{opLocalGet, 0, opBrTable}, []byte{opLocalGet, 0, opI32Eqz, opBrIf, 0, opLocalGet, 0, opBrTable}, 1)
+		}
+		if got := straightened(function(test.code...)); !bytes.Equal(got, want) {
 			t.Errorf("%s: got % x, want % x", name, got, want)
 		}
 	}
@@ -40,8 +46,9 @@ func module(data ...byte) []byte {
 var twoSegments = module(2, 0, opI32Const, 1, opEnd, 1, 'a', 0, opI32Const, 3, opEnd, 1, 'b')
 
 func TestSegmentsAreJoined(t *testing.T) {
-	if got, want := Quicken(twoSegments), module(1, 0, opI32Const, 0, opEnd, 4, 0, 'a', 0, 'b'); !bytes.Equal(got, want) {
-		t.Errorf("got % x, want % x", got, want)
+	want := appendSized([]byte{dataSection}, []byte{1, 0, opI32Const, 0, opEnd, 4, 0, 'a', 0, 'b'})
+	if got := Quicken(twoSegments); !bytes.HasSuffix(got, want) {
+		t.Errorf("got % x, want it to end in % x", got, want)
 	}
 }
 

@@ -2,6 +2,7 @@ package gowasm
 
 // The opcodes that this package looks at.
 const (
+	opUnreachable  = 0x00
 	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
@@ -18,6 +19,8 @@ const (
 	opI64Const     = 0x42
 	opF32Const     = 0x43
 	opF64Const     = 0x44
+	opI32Eqz       = 0x45
+	opI32Sub       = 0x6b
 	opPrefix       = 0xfc
 
 	noResult = 0x40
@@ -82,8 +85,8 @@ func operands(code *reader) (numbers int, known bool) {
 	case op == opPrefix:
 		return prefixedOperands(code.number())
 	default:
-		const unreachable, nop, opElse, drop, opSelect = 0x00, 0x01, 0x05, 0x1a, 0x1b
-		isControl := op == unreachable || op == nop || op == opElse || op == opEnd || op == opReturn
+		const nop, opElse, drop, opSelect = 0x01, 0x05, 0x1a, 0x1b
+		isControl := op == opUnreachable || op == nop || op == opElse || op == opEnd || op == opReturn
 		return 0, isControl || op == drop || op == opSelect || op >= firstNumeric && op <= lastNumeric
 	}
 }

@@ -18,16 +18,30 @@ import (
 
 // straightenJumps has forward jumps go straight to their stretches, and unwinding return where it is. That
 // saves an indirect jump for each if, a plug-in's check of the time there too, and depths that do not compress.
-func straightenJumps(section *reader) ([]byte, error) {
+func straightenJumps(section *reader) ([]byte, error) { return eachFunction(section, straightened) }
+
+// restoreLoops does that, and gives loops their own form where it can.
+func restoreLoops(section *reader) ([]byte, error) { return eachFunction(section, looped) }
+
+func eachFunction(section *reader, rewrite func([]byte) []byte) ([]byte, error) {
 	count := section.count()
 	rewritten := binary.AppendUvarint(nil, uint64(count))
 	for range count {
-		rewritten = appendSized(rewritten, straightened(section.take(section.number())))
+		rewritten = appendSized(rewritten, rewrite(section.take(section.number())))
 	}
 	return append(rewritten, section.rest...), section.err
 }
 
 func straightened(function []byte) []byte {
+	return rewrittenBy(function, (*dispatch).appendStraightened)
+}
+
+func looped(function []byte) []byte {
+	return rewrittenBy(function, (*dispatch).appendLooped, (*dispatch).appendStraightened)
+}
+
+// rewrittenBy uses the first way that suits the function.
+func rewrittenBy(function []byte, ways ...func(*dispatch, []byte) ([]byte, bool)) []byte {
 	code := &reader{rest: function}
 	for range code.count() {
 		code.number()
@@ -38,12 +52,15 @@ func straightened(function []byte) []byte {
 	if d == nil {
 		return function
 	}
-	rewritten, ok := d.appendStraightened(slices.Clone(locals))
-	if !ok {
-		return function
+	for _, way := range ways {
+		if rewritten, ok := way(d, slices.Clone(locals)); ok {
+			return rewritten
+		}
 	}
-	return rewritten
+	return function
 }
+
+var returnIfUnwinding = []byte{opIf, noResult, opI32Const, 1, opReturn, opEnd}
 
 // A dispatch is where the parts above lie in one function. A block's level counts the blocks around it.
 type dispatch struct {
@@ -75,17 +92,23 @@ func findDispatch(code []instruction) *dispatch {
 	last := code[len(code)-3:]
 	d.unwinds = d.loopLevel != 0 && last[0].op() == opEnd && last[1].is(opI32Const, 1)
 	depths := &reader{rest: code[table][1:]}
-	for range depths.count() {
-		d.levels = append(d.levels, d.blocks-1-depths.number())
+	for range depths.count() + 1 { // the default is the last place's
+		level := d.blocks - 1 - depths.number()
+		if level <= d.loopLevel {
+			return nil
+		}
+		d.levels = append(d.levels, level)
 	}
 	return d
 }
 
 // appendStraightened reports false where the code could tell that a jump no longer sets local 0, as Go's never can.
 func (d *dispatch) appendStraightened(dst []byte) (_ []byte, ok bool) {
-	for _, in := range d.code[:d.table+1] {
+	for _, in := range d.code[:d.table-1] {
 		dst = append(dst, in...)
 	}
+	dst = appendStartTest(dst, d.blocks-1-d.levels[0])
+	dst = append(append(dst, d.code[d.table-1]...), d.code[d.table]...)
 	// open counts the blocks that are open, and own those of them that the dispatch opened.
 	open, own := d.blocks, d.blocks
 	for i := d.table + 1; i < len(d.code); i++ {
@@ -97,7 +120,7 @@ func (d *dispatch) appendStraightened(dst []byte) (_ []byte, ok bool) {
 		case d.goesToLoop(in, open, own), in.op() == opBrTable, in.is(opLocalGet, 0) && !d.hasJustSetLocal(i):
 			return nil, false
 		case d.unwinds && own > 0 && in.is(opBrIf, open-1):
-			dst = append(dst, opIf, noResult, opI32Const, 1, opReturn, opEnd)
+			dst = append(dst, returnIfUnwinding...)
 		default:
 			dst = append(dst, in...)
 		}
@@ -112,6 +135,11 @@ func (d *dispatch) appendStraightened(dst []byte) (_ []byte, ok bool) {
 		}
 	}
 	return dst, true
+}
+
+// appendStartTest spares an ordinary call the table, whose indirect jump is slow in code that is not in the processor's cache.
+func appendStartTest(dst []byte, depth int) []byte {
+	return binary.AppendUvarint(append(dst, opLocalGet, 0, opI32Eqz, opBrIf), uint64(depth))
 }
 
 func (d *dispatch) goesToLoop(in instruction, open, own int) bool {
@@ -130,7 +158,7 @@ func (d *dispatch) hasJustSetLocal(at int) bool {
 
 func (d *dispatch) appendJump(dst []byte, jump []instruction, open, own int) []byte {
 	place := jump[0].operand()
-	if place >= 0 && place < len(d.levels) && d.levels[place] > d.loopLevel && d.levels[place] < own {
+	if place >= 0 && place < len(d.levels) && d.levels[place] < own {
 		return binary.AppendUvarint(append(dst, opBr), uint64(open-1-d.levels[place]))
 	}
 	for _, in := range jump {

@@ -15,7 +15,7 @@ const module = "github.com/assay/assay"
 
 // inlined are the packages that take most of a case's time. The rest are a tenth smaller without inlining.
 var inlined = []string{
-	"runtime", "internal/runtime/...", "internal/bytealg", "internal/abi", "internal/stringslite", "sync/...",
+	"runtime", "internal/runtime/...", "internal/bytealg", "internal/abi", "internal/byteorder", "hash/maphash", "internal/stringslite", "sync/...",
 	"strings", "bytes", "unicode/utf8", "encoding/binary", "math/bits", "cmp",
 	module + "/internal/core/text", module + "/internal/core/jsonscan", module + "/internal/core/literal",
 	module + "/internal/core/pattern", module + "/internal/core/reading", module + "/internal/core/search",
