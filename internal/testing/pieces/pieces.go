@@ -26,13 +26,16 @@ func Text(r *rand.Rand, pieces []string, most int) string {
 func Fuzz(f *testing.F, pieces []string, most int, check func(t *testing.T, s string)) {
 	f.Helper()
 	const seeds, textsPerSeed = 8, 500
+	var first [seeds]string
 	for seed := range uint64(seeds) {
-		f.Add(seed, Text(rand.New(rand.NewPCG(seed, 0)), pieces, most))
+		first[seed] = Text(rand.New(rand.NewPCG(seed, 0)), pieces, most)
+		f.Add(seed, first[seed])
 	}
 	f.Fuzz(func(t *testing.T, seed uint64, s string) {
 		check(t, s)
 		texts := 1
-		if seed < seeds {
+		// The fuzzer mostly changes s alone, and must not check the same texts again each time.
+		if seed < seeds && s == first[seed] {
 			texts = textsPerSeed
 		}
 		r := rand.New(rand.NewPCG(seed, 1))
