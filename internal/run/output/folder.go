@@ -115,7 +115,7 @@ func (f *Folder) Remove(name string) error {
 	if f.IsInput(name) {
 		return nil
 	}
-	if err := os.Remove(f.Path(name)); !errors.Is(err, fs.ErrNotExist) {
+	if err := remove(f.Path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -107,6 +107,12 @@ func (r *replyFiles) owns(name string) bool {
 
 // finish keeps this run's replies as its owner's last, in place of any others.
 func (r *replyFiles) finish() error {
+	if r.inUse != r.finished {
+		// Windows renames nothing over a file that assay view has open.
+		if err := r.folder.Remove(r.finished); err != nil {
+			return err
+		}
+	}
 	if err := os.Rename(r.folder.Path(r.inUse), r.folder.Path(r.finished)); err != nil {
 		return err
 	}
