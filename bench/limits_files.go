@@ -60,7 +60,7 @@ func (b bench) largeFileLimits() []limit {
 			return got, errors.Join(err, runErr)
 		}},
 		{"MiB in an Inspect sample", 255, 257, "256 MiB", func(n int) (answer, error) {
-			call := padded(`{"event":"tool","function":"f","arguments":{"a":"`, `"}},`, 1<<20)
+			call := padded(`{"event":"model","output":{"model":"`, `"}},`, 1<<20)
 			return b.askRun(anyCheck, inspectHead+`"events":[`+strings.Repeat(call, n)+"{}]}]}")
 		}},
 		{"MiB in a workbook", 1023, 1024, "1 GiB", func(n int) (answer, error) {

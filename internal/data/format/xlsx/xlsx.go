@@ -3,9 +3,11 @@ package xlsx
 
 import (
 	"archive/zip"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +20,12 @@ import (
 	"github.com/assay/assay/internal/data/source"
 )
 
-// maxBytes is the size of the largest workbook, unpacked. It is held in memory.
-const maxBytes = 1 << 30
+const (
+	// maxBytes is the size of the largest workbook, unpacked. It is held in memory.
+	maxBytes = 1 << 30
+	// largeBytes is the size from which memory matters more than the time to tidy it.
+	largeBytes = 32 << 20
+)
 
 // Open is the [source.Format] of .xlsx workbooks.
 func Open(file *source.File, options source.Options) (source.Source, error) {
@@ -73,7 +79,22 @@ func openBook(file *source.File) (*excelize.File, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
+	if expanded > largeBytes {
+		trim(book)
+	}
 	return book, nil
+}
+
+// trim gives back two thirds of the memory that opening took. excelize reads each part
+// into a buffer of its size, and then moves it to one of twice that.
+func trim(book *excelize.File) {
+	runtime.GC()
+	for name, part := range book.Pkg.Range {
+		if content, isRaw := part.([]byte); isRaw {
+			book.Pkg.Store(name, bytes.Clone(content))
+		}
+	}
+	runtime.GC()
 }
 
 // chooseSheet returns the sheet that the suite names, or else the only visible one with data.
