@@ -63,9 +63,13 @@ func TestStatesOfRunsWithScores(t *testing.T) {
 func TestACutOffReplyGivesAMeasuringCheckNoRate(t *testing.T) {
 	cutOff := referenced("b", "b")
 	cutOff.FinishReason = "length"
-	s := summaryOf(mustParse(t, "checks: [{type: f1, measure: true}]"), referenced("b", "b"), cutOff)
-	if unknown := [2]float64{0, 1}; s.Interval != unknown || s.Checks[0].Interval != unknown || s.Checks[0].Failed != 1 {
-		t.Errorf("got %s", jsonscan.Encode(s))
+	for _, cases := range [][]engine.Case{{referenced("b", "b"), cutOff}, {cutOff}} {
+		s := summaryOf(mustParse(t, "checks: [{type: f1, measure: true}]"), cases...)
+		for _, counts := range []engine.Counts{s.Counts, s.Checks[0].Counts} {
+			if !counts.OnlyMeasures() || counts.Interval != [2]float64{0, 1} || counts.Failed != 1 {
+				t.Errorf("got %s", jsonscan.Encode(s))
+			}
+		}
 	}
 }
 

@@ -127,6 +127,8 @@ type Counts struct {
 	Skipped int `json:"skipped,omitempty"`
 	// Measured counts what has a score and no verdict. It is outside the rate too.
 	Measured int `json:"measured,omitempty"`
+	// Unmeasured is set where there could only be scores, and every case was cut off or an error.
+	Unmeasured bool `json:"unmeasured,omitempty"`
 	// PassRate counts errors in its denominator. It has four decimals, and is 0 or
 	// 1 only where that is exact.
 	PassRate float64 `json:"pass_rate"`
@@ -135,6 +137,9 @@ type Counts struct {
 	// Metrics are set for a check that gave any case a score.
 	Metrics *Metrics `json:"metrics,omitempty"`
 }
+
+// OnlyMeasures reports whether nothing could pass, so that there is no pass rate.
+func (c Counts) OnlyMeasures() bool { return c.Measured > 0 || c.Unmeasured }
 
 // CheckCounts are in the suite's order. In JSON they are an object, by name.
 type CheckCounts []NamedCounts

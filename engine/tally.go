@@ -14,6 +14,8 @@ import (
 type Tally struct {
 	// Checks names the checks, in the order of their verdicts.
 	Checks []string
+	// Measuring names those of the Checks that only measure.
+	Measuring []string
 	// Gate is what the run must meet. By default every case must pass.
 	Gate Gate
 	// Repeats is how many attempts the suite asks for at each case.
@@ -35,6 +37,9 @@ func (p *Program) NewTally() *Tally {
 	t.Repeats, _ = p.Attempts()
 	for _, check := range p.info {
 		t.Checks = append(t.Checks, check.Name)
+		if check.Measures {
+			t.Measuring = append(t.Measuring, check.Name)
+		}
 	}
 	if p.suite.Gate != nil {
 		t.Gate = *Suite{Gate: p.suite.Gate}.clone().Gate
@@ -166,15 +171,15 @@ func (c *Counts) add(s scorers.Status) {
 // Summary returns the totals so far, and applies the gates to them.
 func (t *Tally) Summary() Summary {
 	t.begin()
-	all := t.all.summarize(&t.all)
+	all := t.summarize(&t.all)
 	s := Summary{Format: resultfmt.Version, Cases: all.Cases, Counts: all.Counts, CutOff: t.cutOff, Empty: t.empty, Checks: all.Checks}
 	if len(t.groups) > 0 {
 		s.Groups = map[string]Group{}
 	}
 	for name, g := range t.groups {
-		s.Groups[name] = g.summarize(&t.all)
+		s.Groups[name] = t.summarize(g)
 	}
-	if s.Measured == 0 {
+	if !s.OnlyMeasures() {
 		t.attempts.summarize(&s)
 	}
 	for i, check := range s.Checks {
@@ -200,12 +205,13 @@ func (t *Tally) Summary() Summary {
 }
 
 // summarize gives metrics to each check that has a score anywhere in the whole run.
-func (g *groupTally) summarize(whole *groupTally) Group {
-	group := Group{g.Cases, g.withRates(), slices.Clone(g.Checks)}
+func (t *Tally) summarize(g *groupTally) Group {
+	allMeasure := len(t.Measuring) > 0 && len(t.Measuring) == len(t.Checks)
+	group := Group{g.Cases, g.withRates(allMeasure), slices.Clone(g.Checks)}
 	for i := range group.Checks {
 		check := &group.Checks[i]
-		check.Counts = check.withRates()
-		if whole.scores[i] != nil {
+		check.Counts = check.withRates(slices.Contains(t.Measuring, check.Name))
+		if t.all.scores[i] != nil {
 			check.Metrics = g.scores[i].metrics(check.Counts)
 		}
 	}
@@ -214,9 +220,10 @@ func (g *groupTally) summarize(whole *groupTally) Group {
 
 func (c Counts) total() int { return c.Passed + c.Failed + c.Errors }
 
-func (c Counts) withRates() Counts {
+func (c Counts) withRates(measures bool) Counts {
 	decided := c.total()
-	if c.Measured > 0 && c.Passed == 0 {
+	c.Unmeasured = measures && c.Measured == 0 && decided > 0
+	if c.OnlyMeasures() && c.Passed == 0 {
 		// What only measures cannot pass, so a reply that was cut off is no evidence of a rate.
 		decided = 0
 	}

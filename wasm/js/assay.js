@@ -10,7 +10,7 @@
  *   macro_f1?: number, precision?: Record<string, number>, recall?: Record<string, number>, f1?: Record<string, number>,
  *   confusion?: Record<string, Record<string, number>> }} Metrics
  * @typedef {{ min?: number, max?: number, value: number | null, passed: boolean, problem?: string }} MetricGate
- * @typedef {{ passed: number, failed: number, errors: number, skipped?: number, measured?: number, pass_rate: number,
+ * @typedef {{ passed: number, failed: number, errors: number, skipped?: number, measured?: number, unmeasured?: true, pass_rate: number,
  *   interval: [number, number], metrics?: Metrics }} Counts
  * @typedef {Counts & { format: number, state: "passed" | "relaxed" | "measured" | "failed" | "error", cases: number,
  *   checks: Record<string, Counts>, unapplied?: string[], gates?: Record<string, MetricGate> }} Summary

@@ -213,13 +213,14 @@ export interface Metrics {
   confusion?: Record<string, Record<string, number>>;
 }
 
-/** There is no rate where `measured` is set, or where passed, failed and errors are all 0. */
+/** There is no rate where `measured` or `unmeasured` is set, or where passed, failed and errors are all 0. */
 export interface Counts {
   passed: number;
   failed: number;
   errors: number;
   skipped?: number;
   measured?: number;
+  unmeasured?: boolean;
   pass_rate: number;
   interval: [number, number];
   metrics?: Metrics;

@@ -178,7 +178,7 @@ func (r *Report) FirstCause() string {
 func (r *Report) groupTitle() string { return cmp.Or(r.groupBy, "group") }
 
 // hasRate is false where there are only scores.
-func hasRate(c engine.Counts) bool { return c.Measured == 0 }
+func hasRate(c engine.Counts) bool { return !c.OnlyMeasures() }
 
 func rateRows(s engine.Summary) []engine.NamedCounts {
 	rows := append(slices.Clone(s.Checks), engine.NamedCounts{Name: "whole case", Counts: s.Counts})

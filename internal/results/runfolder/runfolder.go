@@ -50,6 +50,8 @@ type Run struct {
 	Suite       string  `json:"suite"`
 	Checks      []Check `json:"checks"`
 	MinPassRate float64 `json:"min_pass_rate"`
+	// Measuring names the checks that only measure.
+	Measuring []string `json:"measuring,omitempty"`
 	// MetricBounds are the gates on metrics.
 	MetricBounds map[string]engine.Bounds `json:"metric_bounds,omitempty"`
 	GroupBy      string                   `json:"group_by,omitempty"`

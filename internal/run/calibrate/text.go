@@ -33,7 +33,7 @@ func (c *Calibration) Write(t report.Terminal) error {
 	var details strings.Builder
 	for _, check := range c.report.Summary.Checks {
 		m, name := c.Checks[check.Name], report.Inert(check.Name)
-		if check.Measured == 0 {
+		if !check.OnlyMeasures() {
 			rows = append(rows, m.row(name))
 		}
 		if len(m.Disagreements) > maxReasons {

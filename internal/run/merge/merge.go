@@ -163,7 +163,7 @@ func (m *merger) merge(ctx context.Context, sinks []runner.Sink) (*report.Report
 	dispose := func() {}
 	defer func() { dispose() }()
 	loop := runner.New(runner.Config{
-		Tally:    &engine.Tally{Checks: m.checks, Gate: engine.Gate{MinPassRate: &run.MinPassRate, Metrics: run.MetricBounds}, Repeats: run.Repeats()},
+		Tally:    &engine.Tally{Checks: m.checks, Measuring: run.Measuring, Gate: engine.Gate{MinPassRate: &run.MinPassRate, Metrics: run.MetricBounds}, Repeats: run.Repeats()},
 		Sinks:    append(sinks, output.Report(merged)),
 		Repeated: errRepeatedID,
 		Attempts: runner.Attempts{

@@ -51,7 +51,9 @@ func (v *variants) addRow(record *Record) error {
 		if len(v.byName) == suiteconf.MaxVariants {
 			return errManyVariants
 		}
-		own = &variantTally{tally: &engine.Tally{Checks: v.whole.Checks, Gate: v.whole.Gate, Repeats: v.whole.Repeats, Excused: v.whole.Excused}}
+		own = &variantTally{tally: &engine.Tally{
+			Checks: v.whole.Checks, Measuring: v.whole.Measuring, Gate: v.whole.Gate, Repeats: v.whole.Repeats, Excused: v.whole.Excused,
+		}}
 		v.byName[record.Variant] = own
 	}
 	for _, reply := range record.took {
@@ -136,7 +138,7 @@ func worse(a, b engine.State) engine.State {
 
 // compareWithBest names no best where nothing passed or failed, since only a suite's own rules say which scores are better.
 func (v *variants) compareWithBest(s *engine.Summary, names []string) {
-	if s.Measured > 0 || s.Passed+s.Failed == 0 {
+	if s.OnlyMeasures() || s.Passed+s.Failed == 0 {
 		return
 	}
 	rate := func(name string) float64 {

@@ -15,6 +15,7 @@ func (s *File) Describe() *runfolder.Run {
 		Suite:        filepath.Base(s.Path),
 		MinPassRate:  suites.MinPassRate(s.Program),
 		MetricBounds: suites.MetricBounds(s.Program),
+		Measuring:    s.Program.NewTally().Measuring,
 		GroupBy:      suite.GroupBy,
 		Expectations: runfolder.HashedExpectations(s.Program),
 		Settings:     runfolder.SettingsOf(s.Program),

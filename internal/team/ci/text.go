@@ -24,7 +24,7 @@ func tableOf(r *api.Receipt, escape func(string) string) [][]string {
 		for _, check := range slices.Sorted(maps.Keys(test.Checks)) {
 			c := test.Checks[check]
 			passed := strconv.Itoa(c.Passed)
-			if c.Measured > 0 {
+			if c.OnlyMeasures() {
 				passed = "only measures"
 			}
 			rows = append(rows, []string{name, state, escape(check), passed, strconv.Itoa(c.Failed), strconv.Itoa(c.Errors), escape(c.Provenance)})

@@ -50,7 +50,7 @@ func (r *Run) AddCounts(c engine.Counts, prefix ...string) {
 	for r.hasMetric(name + "errors") {
 		name = strings.TrimSuffix(name, "/") + "_/"
 	}
-	if c.Measured > 0 {
+	if c.OnlyMeasures() {
 		r.Metrics[name+"measured"] = float64(c.Measured)
 	} else {
 		r.Metrics[name+"pass_rate"] = c.PassRate

@@ -47,9 +47,13 @@ export function wilson(passed: number, total: number): [low: number, high: numbe
   return [passed === 0 ? 0 : centre - half, passed === total ? 1 : centre + half];
 }
 
+export function onlyMeasures({ measured, unmeasured }: Pick<Counts, "measured" | "unmeasured">): boolean {
+  return Boolean(measured || unmeasured);
+}
+
 /** Returns how many cases a rate is taken over. It is 0 where there is no rate. */
 export function decided(counts: Counts): number {
-  return counts.measured ? 0 : counts.passed + counts.failed + counts.errors;
+  return onlyMeasures(counts) ? 0 : counts.passed + counts.failed + counts.errors;
 }
 
 /** Looks up a name that a user chose, which may be "constructor". */

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import type { Counts, Query, VerdictFilter } from "../model";
-import { decided, number, percent } from "./format";
+import { decided, number, onlyMeasures, percent } from "./format";
 import { Scroller, useFirst } from "./parts";
 import { RateBar } from "./plots";
 import { Inline } from "./text";
@@ -41,7 +41,7 @@ function RateCells({ counts, gate }: { counts: Counts; gate?: number }) {
     return (
       <>
         <td class="dim no-rate" colSpan={2}>
-          {counts.measured ? "measured only" : "applied to no case"}
+          {onlyMeasures(counts) ? "measured only" : "applied to no case"}
         </td>
         <td class="interval" />
       </>

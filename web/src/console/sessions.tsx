@@ -1,7 +1,7 @@
 // CI sessions, and their exports.
 
 import { useEffect } from "preact/hooks";
-import { count, figuresOf, number, percent, unmetGates } from "../components/format";
+import { count, figuresOf, number, onlyMeasures, percent, unmetGates } from "../components/format";
 import { Card, Notice } from "../components/parts";
 import { Inline } from "../components/text";
 import { address, call, type Outcome, type Session, useAllows } from "./api";
@@ -155,7 +155,7 @@ export function Checks({ outcome }: { outcome: Outcome }) {
       empty="No check was scored."
       columns={[
         ["Check", ({ name }) => <Name value={name} />],
-        ["Passed", ({ measured, passed }) => (measured ? "only measures" : number(passed))],
+        ["Passed", (counts) => (onlyMeasures(counts) ? "only measures" : number(counts.passed))],
         ["Failed", ({ failed }) => number(failed)],
         ["Errors", ({ errors }) => number(errors)],
         ["Provenance", ({ provenance }) => provenance],
