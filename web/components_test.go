@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/assay/assay/internal/results/shown"
@@ -172,6 +173,14 @@ func TestCase(t *testing.T) {
 		h.want("document.querySelectorAll('mark').length", "0")
 		h.Click(".verdicts ul:last-of-type button")
 		h.Await("mark.current", "internal note")
+	})
+
+	h.run(t, "on a narrow screen, a case that is tapped comes into sight", func(*testing.T) {
+		h.Do(chromedp.EmulateViewport(400, 500))
+		defer h.Do(chromedp.EmulateViewport(1360, 850))
+		h.show("", outline, 1, shown.Case{ID: "tapped", Attempt: answered("A KEY", failedAt("leaks", shown.Mark{Part: "output", Start: 2, End: 5}))})
+		h.Click("[data-id=tapped] > :first-child")
+		h.InSight("mark.current")
 	})
 
 	h.run(t, "Markdown keeps marks and hits in sight", func(*testing.T) {

@@ -97,9 +97,7 @@ type failedCheck struct {
 
 // New returns an empty report on the suite of the given name.
 func New(suite, groupBy string) *Report {
-	r := &Report{suite: suite, groupBy: groupBy}
-	r.GatherPage(Page{MinPassRate: 1})
-	return r
+	return &Report{suite: suite, groupBy: groupBy}
 }
 
 // Finish takes the totals, and what was wrong with the run as a whole.

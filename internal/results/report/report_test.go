@@ -22,6 +22,7 @@ func reportOn(t *testing.T, checks string, cases ...engine.Case) (*Report, writt
 		t.Fatal(err)
 	}
 	r, tally := New("suite", ""), program.NewTally()
+	r.GatherPage(Page{MinPassRate: 1})
 	r.Expected = suiterows.ExpectedOf(program)
 	r.GatherPage(Page{})
 	for i, c := range cases {

@@ -160,6 +160,9 @@ func (m *merger) merge(ctx context.Context, sinks []runner.Sink) (*report.Report
 	run := cmp.Or(m.run, &runfolder.Run{Suite: "results", MinPassRate: 1})
 	merged := report.New(run.Suite, run.GroupBy)
 	merged.StoredVariants = true // results do not say
+	if m.Output != "" {
+		merged.GatherPage(report.Page{MinPassRate: run.MinPassRate, Merges: true})
+	}
 	dispose := func() {}
 	defer func() { dispose() }()
 	loop := runner.New(runner.Config{

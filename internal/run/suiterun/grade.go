@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/data/suiterows"
+	"github.com/assay/assay/internal/engine/suites"
 	"github.com/assay/assay/internal/results/report"
 	"github.com/assay/assay/internal/results/runfolder"
 	"github.com/assay/assay/internal/run/calls"
@@ -30,6 +31,9 @@ func (r *run) grade(ctx context.Context, pass gradingPass) (*report.Report, erro
 	graded := report.New(r.suite.Path, program.Suite().GroupBy)
 	graded.StoredVariants = len(r.variants) == 0
 	graded.Expected = suiterows.ExpectedOf(program)
+	if r.writesFiles() {
+		graded.GatherPage(report.Page{MinPassRate: suites.MinPassRate(program)})
+	}
 	if pass.flush == nil {
 		pass.flush = func() error { return nil }
 	}

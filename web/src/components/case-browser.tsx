@@ -50,6 +50,8 @@ export function CaseBrowser(props: CaseBrowserProps) {
 
   // Reading down the list is one step in the history, so that Back returns to the list.
   const onOpen = (row: Row) => setParams({ case: row.key }, open === undefined ? "push" : "replace");
+  // On a narrow screen the case is below the list, and may be past the screen's end.
+  const showCase = () => requestAnimationFrame(() => root.current?.querySelector(".open-case")?.scrollIntoView({ block: "nearest" }));
   const close = () => {
     setParams({ case: undefined });
     setExpanded(false);
@@ -100,6 +102,7 @@ export function CaseBrowser(props: CaseBrowserProps) {
           columns={arrange(columnsOf(overview, columns, query, setParams))}
           open={open}
           onOpen={onOpen}
+          onPoint={showCase}
           onEnter={() => focus(".open-case :is(.conversation, textarea)")}
           selection={props.selection}
           onSelection={props.onSelection}

@@ -21,6 +21,8 @@ export interface CaseTableProps {
   /** The key of the open case. */
   open?: string;
   onOpen: (row: Row) => void;
+  /** Called after `onOpen`, where a pointer chose the row. */
+  onPoint?: () => void;
   /** Called on Enter, to move the focus into the open case. */
   onEnter?: () => void;
   /** The keys of the ticked cases. Without it there are no boxes to tick. */
@@ -48,7 +50,8 @@ function moveTo(key: string, from: number, screenful: number, total: number): nu
   return key in targets ? Math.max(0, Math.min(targets[key], total - 1)) : undefined;
 }
 
-export function CaseTable({ source, query, columns: allColumns, open, onOpen, onEnter, selection, onSelection, footer }: CaseTableProps) {
+export function CaseTable(props: CaseTableProps) {
+  const { source, query, columns: allColumns, open, onOpen, onPoint, onEnter, selection, onSelection, footer } = props;
   const id = useId();
   const grid = useRef<HTMLDivElement>(null);
   const size = useSize(grid);
@@ -181,6 +184,7 @@ export function CaseTable({ source, query, columns: allColumns, open, onOpen, on
               onClick={() => {
                 setCursor({ index, pending: false });
                 onOpen(row);
+                onPoint?.();
               }}
             >
               {selection && (

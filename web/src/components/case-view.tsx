@@ -143,7 +143,7 @@ const readings = [
 function reveal(pane: Element, isAsked: boolean) {
   const mark = pane.querySelector("mark.current");
   const found = isAsked ? null : pane.querySelector(".found");
-  const target = found ?? mark ?? pane.querySelector(".answer") ?? pane.querySelector(".reply");
+  const target = found ?? mark ?? pane.querySelector(".answer") ?? pane.querySelector(".reply, .no-reply");
   if (!target) return;
   const top = target.getBoundingClientRect().top - pane.getBoundingClientRect().top;
   const isInSight = top >= 0 && top < pane.clientHeight - 48;

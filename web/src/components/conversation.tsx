@@ -174,7 +174,7 @@ export function Conversation({ input = [], reply, fields = [], reading }: Conver
           <Facts reply={reply} />
         </div>
       ) : (
-        <p>
+        <p class="no-reply">
           <Badge>no reply to show</Badge>
         </p>
       )}

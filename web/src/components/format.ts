@@ -66,7 +66,7 @@ export function figuresOf(metrics: Metrics | undefined): string[] {
   if (!metrics) return [];
   const { mean, stderr, corpus, macro_f1, unscored } = metrics;
   const figures = [];
-  if (mean !== null) figures.push(`mean ${scoreText(mean)}${stderr === null ? "" : ` ± ${scoreText(stderr)}`}`);
+  if (mean !== null) figures.push(`mean ${scoreText(mean)}${stderr === null ? "" : ` ± ${scoreText(Number(stderr.toPrecision(2)))}`}`);
   if (corpus !== undefined) figures.push(`corpus ${scoreText(corpus)}`);
   if (macro_f1 !== undefined) figures.push(`macro F1 ${scoreText(macro_f1)}`);
   if (unscored > 0) figures.push(`${number(unscored)} with no score`);
