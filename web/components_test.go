@@ -179,7 +179,7 @@ func TestCase(t *testing.T) {
 		h.Do(chromedp.EmulateViewport(400, 500))
 		defer h.Do(chromedp.EmulateViewport(1360, 850))
 		h.show("", outline, 1, shown.Case{ID: "tapped", Attempt: answered("A KEY", failedAt("leaks", shown.Mark{Part: "output", Start: 2, End: 5}))})
-		h.Click("[data-id=tapped] > :first-child")
+		h.Click("[data-id=tapped] > :nth-child(2)")
 		h.InSight("mark.current")
 	})
 

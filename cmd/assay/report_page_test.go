@@ -63,7 +63,7 @@ func TestTheReportByKeyboard(t *testing.T) {
 	page.TabTo("[name=clear]")
 	page.Press(kb.Enter)
 	page.Until(`document.querySelector(".case-table").ariaRowCount > 1000`, `document.querySelector(".total").textContent`)
-	page.Press("/", "OPENING WORDS. ")
+	page.Type("[name=search]", "OPENING WORDS. ")
 	page.Await(".total", "1 case")
 	page.InSight(".conversation .found")
 }
