@@ -44,10 +44,11 @@ type Node struct {
 	fault       jsonscan.Fault
 	faultOffset int
 	escaped     bool
+	embedded    []text.Range
 	words       int
 }
 
-type knownFacts struct{ fault, escaped, words bool }
+type knownFacts struct{ fault, escaped, embedded, words bool }
 
 // Set makes the node a piece of its parent, and returns it.
 func (n *Node) Set(parent *Node, from Piece) *Node {

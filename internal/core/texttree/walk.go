@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/assay/assay/internal/core/fence"
 	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/core/search"
-	"github.com/assay/assay/internal/core/text"
 )
 
 var errEncodings = fmt.Errorf("JSON is nested in JSON strings more than %d deep", search.MaxEncodings)
@@ -34,8 +32,7 @@ func (l *Levels) readPiece(parent *Node, piece Piece, depth int, visit Visitor) 
 
 // decode reads what a program that parses the node would see: its decoded strings.
 func (l *Levels) decode(n *Node, depth int, anyEscapes, piecesMayMatch bool, visit Visitor) error {
-	first := jsonscan.First(n.Text)
-	startsAsJSON := first == '{' || first == '[' || first == '"'
+	startsAsJSON := opensJSON(n.Text)
 	switch {
 	case !startsAsJSON && !anyEscapes && !n.hasEscape():
 		// Prose, which nothing would decode.
@@ -65,37 +62,9 @@ func (l *Levels) readStrings(n *Node, depth int, evenUnescaped bool, visit Visit
 	return err
 }
 
-// decodeEmbedded reads the JSON that stands in prose, in code blocks and between them.
 func (l *Levels) decodeEmbedded(n *Node, depth int, visit Visitor) (err error) {
-	decode := func(r text.Range) {
+	for _, r := range n.embeddedJSON() {
 		err = cmp.Or(err, l.decode(l[depth].Set(n, Verbatim(n.Text, r)), depth+1, false, false, visit))
 	}
-	from := 0
-	for block := range fence.Blocks(n.Text) {
-		eachUnfenced(n.Text[:block.Start], from, decode)
-		decode(block)
-		from = block.End
-	}
-	eachUnfenced(n.Text, from, decode)
 	return err
-}
-
-// eachUnfenced visits each object or list, from an offset on, that opens with a string and has an escape.
-// A stream suspects escapes from that string's quote on, so nothing before it may be decoded.
-func eachUnfenced(s string, from int, visit func(text.Range)) {
-	if !strings.Contains(s[from:], `"`) {
-		return
-	}
-	for found := range jsonscan.Find(s[from:]) {
-		found = found.Shifted(from)
-		value := s[found.Start:found.End]
-		inner := strings.TrimLeft(value, "{[ \t\r\n")
-		if !strings.HasPrefix(inner, `"`) || !strings.Contains(inner, `\`) {
-			continue
-		}
-		if !jsonscan.Valid(value) {
-			found.Start = found.End - len(inner)
-		}
-		visit(found)
-	}
 }
