@@ -18,6 +18,9 @@ linters:
       disable: [stringsbuilder] # profiles decide where that matters
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - path: internal/core/vector/generate/ # avo is written to be imported so, and then reads as assembly
+        text: dot.imports
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -84,6 +84,9 @@ lint: $(LINTER) $(RUFF) web
 	GOOS=windows $(GO) vet ./...
 	$(GO) run ./internal/testing/plainif $$(git ls-files "*.go")
 	$(LINTER) run
+	$(GO) generate ./internal/core/vector
+	@git diff --quiet internal/core/vector/kernels_amd64.* || { echo "the vector kernels were not current: git add them"; exit 1; }
+	cd internal/core/vector/generate && $(LINTER) run
 
 $(LINTER):
 	GOBIN=$(dir $@) $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
