@@ -63,6 +63,16 @@ func (g *checkGroup) enforce(verdicts []engine.Verdict) (redacts bool, stop *eng
 	return redacts, stop
 }
 
+// first returns the first of the checks' verdicts that has the status, or nil.
+func (g *checkGroup) first(status scorers.Status, verdicts []engine.Verdict) *engine.Verdict {
+	for _, place := range g.places {
+		if verdicts[place].Status == status {
+			return &verdicts[place]
+		}
+	}
+	return nil
+}
+
 // searches returns how many patterns and lists of values the checks follow through a text as it arrives.
 func (g *checkGroup) searches() (searches int) {
 	for _, check := range g.checks {

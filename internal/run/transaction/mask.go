@@ -27,22 +27,12 @@ type maskSource struct {
 	section int
 }
 
-// firstFailure returns nil where none of the checks has failed.
-func firstFailure(checks *checkGroup, verdicts []engine.Verdict) *engine.Verdict {
-	for _, i := range checks.places {
-		if verdicts[i].Status == engine.Fail {
-			return &verdicts[i]
-		}
-	}
-	return nil
-}
-
 // mask adds the edits that put placeholders in the sections, to those that have mended them.
 // It takes the indexes, in order, of the sections that a masking check failed.
 func (t *Transaction) mask(sections []wire.Section, failed []int, edits []edit) ([]edit, *Refusal) {
 	checks := t.policy.request.masking
 	if t.decoder.RefersToStoredHistory() {
-		check := firstFailure(checks, t.decision.Verdicts).Check
+		check := checks.first(engine.Fail, t.decision.Verdicts).Check
 		return nil, cannotMask(check, "the request goes on from history that the provider keeps. Send the whole history instead")
 	}
 	var counter hitCounter

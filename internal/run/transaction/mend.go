@@ -29,7 +29,7 @@ func (m *mender) mend(verdicts []engine.Verdict) *Refusal {
 		m.kept = append(m.kept, &m.section.Texts[i])
 	}
 	redacts, stop := checks.enforce(verdicts)
-	if stop != nil && m.transaction.route.conversation && firstError(checks, verdicts) == nil {
+	if stop != nil && m.transaction.route.conversation && checks.first(engine.Error, verdicts) == nil {
 		redacts, stop = m.withholdEarlier(stop)
 	}
 	if stop != nil {
@@ -37,15 +37,6 @@ func (m *mender) mend(verdicts []engine.Verdict) *Refusal {
 	}
 	if redacts {
 		return m.redact()
-	}
-	return nil
-}
-
-func firstError(checks *checkGroup, verdicts []engine.Verdict) *engine.Verdict {
-	for _, i := range checks.places {
-		if verdicts[i].Status == engine.Error {
-			return &verdicts[i]
-		}
 	}
 	return nil
 }
@@ -95,7 +86,7 @@ func (m *mender) enforce(checks *checkGroup, texts []*wire.RequestText) (redacts
 	}
 	verdicts := checks.unscored(nil)
 	checks.Score(asCase(m.messageOf(texts)), nil, verdicts)
-	if undecided := firstError(checks, verdicts); undecided != nil {
+	if undecided := checks.first(engine.Error, verdicts); undecided != nil {
 		return false, undecided
 	}
 	return checks.enforce(verdicts)

@@ -136,7 +136,7 @@ func (t *Transaction) scorePassage(p *Passage) (redacts *engine.Verdict, refusal
 		if checks.stage == traffic.Response {
 			verdicts = reply.verdicts
 		}
-		redacts = cmp.Or(redacts, firstFailure(checks, verdicts))
+		redacts = cmp.Or(redacts, checks.first(engine.Fail, verdicts))
 	}
 	return redacts, stoppedBy(requestStop)
 }

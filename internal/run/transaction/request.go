@@ -148,7 +148,7 @@ func (t *Transaction) checkSections(sections []wire.Section, known []recollectio
 	d.beginRequestVerdicts(checks)
 	for i := range sections {
 		t.sectionVerdicts = d.scoreRecalled(t.policy.requestSearches, known, i, t.sectionVerdicts)
-		if firstFailure(t.policy.request.masking, t.sectionVerdicts) != nil {
+		if t.policy.request.masking.first(engine.Fail, t.sectionVerdicts) != nil {
 			toMask = append(toMask, i)
 		}
 		redacts, stop := checks.enforce(t.sectionVerdicts)
