@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/text"
+	"github.com/assay/assay/internal/core/vector"
 )
 
 // Blocks yields the content of each fenced block. Beyond CommonMark, it
@@ -13,17 +14,16 @@ import (
 func Blocks(s string) iter.Seq[text.Range] {
 	return func(yield func(text.Range) bool) {
 		var fence string
-		var start, next int
-		for line := range strings.Lines(s) {
-			at, trimmed := next, strings.TrimRight(line, " \t\r\n")
-			next += len(line)
+		var start int
+		for at, line := range markedLines(s) {
+			trimmed := strings.TrimRight(line, " \t\r\n")
 			if fence == "" {
 				var inline text.Range
 				fence, inline = openingFence(trimmed)
 				if inline.End > 0 && !yield(text.Range{Start: at + inline.Start, End: at + inline.End}) {
 					return
 				}
-				start = next
+				start = at + len(line)
 			} else if strings.HasSuffix(trimmed, fence) {
 				end := at + len(strings.TrimRight(trimmed, fence[:1]))
 				if strings.TrimSpace(s[at:end]) == "" {
@@ -37,6 +37,28 @@ func Blocks(s string) iter.Seq[text.Range] {
 		}
 		if fence != "" && start < len(s) {
 			yield(text.Range{Start: start, End: len(s)})
+		}
+	}
+}
+
+var marks = vector.NewASCIISet("`~")
+
+// markedLines yields each line that has a character of a fence, with its offset.
+func markedLines(s string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for end := 0; ; {
+			mark := end + marks.Index(s[end:])
+			if mark == len(s) {
+				return
+			}
+			start := strings.LastIndexByte(s[:mark], '\n') + 1
+			end = len(s)
+			if toBreak := strings.IndexByte(s[mark:], '\n'); toBreak >= 0 {
+				end = mark + toBreak + 1
+			}
+			if !yield(start, s[start:end]) {
+				return
+			}
 		}
 	}
 }

@@ -5,18 +5,20 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/text"
+	"github.com/assay/assay/internal/core/vector"
 )
+
+var openingBrackets = vector.NewASCIISet("{[")
 
 // Find yields each outermost object and array in a text, in one pass. It also yields what
 // starts as JSON and is broken or cut off, whole, so that no value inside that is mistaken for the answer.
 func Find(s string) iter.Seq[text.Range] {
 	return func(yield func(text.Range) bool) {
 		for at := 0; ; {
-			skipped := strings.IndexAny(s[at:], "{[")
-			if skipped < 0 {
+			start := at + openingBrackets.Index(s[at:])
+			if start == len(s) {
 				return
 			}
-			start := at + skipped
 			end, fault := Value(s, start)
 			if fault != "" && !looksLikeJSON(s, start) {
 				at = start + 1
