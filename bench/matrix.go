@@ -81,7 +81,7 @@ func (b bench) tables(inputs []input) []table {
 }
 
 func (t table) print() error {
-	fmt.Printf("\n%s: µs of CPU a row, after the start.\n\n| | Start, ms |", t.title)
+	fmt.Printf("\n%s: µs of CPU for each further row.\n\n| | One row, ms |", t.title)
 	for _, in := range t.inputs {
 		fmt.Printf(" %s |", in.name)
 	}

@@ -13,6 +13,12 @@ import (
 
 var instance abi.Instance
 
+// ballast counts as live, so that the collector runs once in 12 MiB of garbage and not once in 4. Raising
+// GOGC would do that too, but would multiply a large heap. Nothing touches its pages.
+var ballast []byte
+
+func init() { ballast = make([]byte, 8<<20) }
+
 func main() {}
 
 //go:wasmexport assay_version

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/data/source"
@@ -63,18 +64,28 @@ func enterObject(document *source.Document) error {
 
 // decodeNext reads the document's next value.
 func decodeNext(document *source.Document, into any) error {
-	value, err := document.Value()
+	value, err := nextValue(document)
 	if err != nil {
 		return err
 	}
 	return decode(value, into)
 }
 
-func decode(value string, into any) error {
+// nextValue returns a copy of the document's next value, as valid JSON.
+func nextValue(document *source.Document) (string, error) {
+	value, err := document.Value()
+	if err != nil {
+		return "", err
+	}
 	value, _ = jsonscan.NullNonFinite(value)
 	if _, fault := jsonscan.Check(value); fault != "" {
-		return errors.New(string(fault))
+		return "", errors.New(string(fault))
 	}
+	return strings.Clone(strings.TrimSpace(value)), nil
+}
+
+// decode takes valid JSON.
+func decode(value string, into any) error {
 	if json.Unmarshal([]byte(value), into) != nil {
 		return errNotAnObject
 	}

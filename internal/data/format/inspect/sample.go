@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,11 +42,11 @@ func readSample(document *source.Document) (*sample, error) {
 		case !slices.Contains(keptMembers, key):
 			return document.Skip()
 		}
-		var value json.RawMessage
-		if err := decodeNext(document, &value); err != nil || string(value) == "null" {
+		value, err := nextValue(document)
+		if err != nil || value == "null" {
 			return err
 		}
-		s.members[key] = string(value)
+		s.members[key] = value
 		return s.keep(len(value))
 	})
 }
@@ -168,6 +167,9 @@ func isMedia(content string) bool {
 
 // resolved returns JSON with each reference replaced by its attachment.
 func (s *sample) resolved(value string) (string, error) {
+	if !slices.ContainsFunc(referencePrefixes, func(prefix string) bool { return strings.Contains(value, prefix) }) {
+		return value, nil
+	}
 	var out strings.Builder
 	copied := 0
 	for token := range jsonscan.Tokens(value) {
