@@ -52,6 +52,10 @@ func Run(ctx context.Context, config Config) (*api.Session, error) {
 	if err := Abandon(ctx, config.Output, "the session did not finish"); err != nil {
 		return nil, err
 	}
+	// The server would say so too, but only once they had all been run.
+	if len(config.Suites) > api.MaxTests {
+		return nil, fmt.Errorf("a session may have at most %d tests, and this has %d suites; split it", api.MaxTests, len(config.Suites))
+	}
 	var err error
 	if s.dir, err = os.MkdirTemp("", "assay-ci-"); err != nil {
 		return nil, err
