@@ -53,7 +53,7 @@ func (b bench) checkLimits() []limit {
 			return b.askCheck("{type: is_json, extract: {path: '$[0]'}}", nested(n))
 		}),
 		{"memory: characters for extract", 4 << 20, 32 << 20, "out of memory", func(n int) (answer, error) {
-			return b.askCheck("{type: is_json, extract: {pattern: '^(?:a|bc)*(?=1)(1)'}}", repeat("a", n)+"1")
+			return b.askCheck("{type: is_json, extract: {pattern: '^(?:a|ab)*(1)'}}", repeat("a", n)+"1")
 		}},
 		exactly("a number's exponent", 5000, "digits", func(n int) (answer, error) {
 			return b.askCheck("{type: number, values: [1]}", fmt.Sprint("1e", n))

@@ -22,7 +22,7 @@ func (b bench) teamLimits() []limit {
 			return b.askWith(local, rows(1), strings.Fields("ci"+strings.Repeat(" suite", n))...)
 		}),
 		exactly("traces", 10_000, "--traces takes", func(n int) (answer, error) { return b.askWith(local, rows(n), "ci", "suite", "--traces") }),
-		{"MiB in a dataset", 1023, 1025, "1 GiB", func(n int) (answer, error) {
+		{"MiB in a dataset", 1023, 1025, "1024 MiB", func(n int) (answer, error) {
 			if err := b.saveMebibytes(n); err != nil {
 				return answer{}, err
 			}
@@ -35,7 +35,7 @@ func (b bench) teamLimits() []limit {
 			return b.askWith(anyCheck+"dataset: large", "", "ci", "suite")
 		}},
 		// A case's text is uploaded only where it is a dataset's, or traces are asked for.
-		{"MiB in an upload", 2000, 2100, "2 GiB", func(n int) (answer, error) {
+		{"MiB in an upload", 2000, 2100, "2048 MiB", func(n int) (answer, error) {
 			if err := errors.Join(b.save("suite", local), b.saveMebibytes(n)); err != nil {
 				return answer{}, err
 			}
