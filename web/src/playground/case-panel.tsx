@@ -42,12 +42,13 @@ interface BoxProps {
 function Box({ name, text, version, placeholder, takesFocus, onText, children }: BoxProps) {
   const area = useRef<HTMLTextAreaElement>(null);
   const isFilled = useRef(false);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new version may replace what is being typed
   useLayoutEffect(() => {
     const box = area.current as HTMLTextAreaElement;
     if (version.typedIn !== name || !isFilled.current) box.value = text;
     if (takesFocus && !isFilled.current) box.focus();
     isFilled.current = true;
-  }, [version.number, version.typedIn, name, text, takesFocus]);
+  }, [version.number]);
   return (
     <label>
       {children}
