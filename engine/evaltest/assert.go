@@ -16,6 +16,7 @@ type Evaluation struct {
 	Summary engine.Summary
 
 	t        testing.TB
+	program  *engine.Program
 	cases    []Case // those of Results
 	asserted bool
 	recorder *spool.Recorder // nil outside `assay ci`
@@ -39,7 +40,7 @@ func (e *Evaluation) AssertGate() {
 func (e *Evaluation) assert(rule func(assertion.Evaluation) assertion.Finding) {
 	e.t.Helper()
 	e.asserted = true
-	finding := rule(assertion.Evaluation{Cases: e.cases, Results: e.Results, Summary: e.Summary})
+	finding := rule(assertion.Evaluation{Program: e.program, Cases: e.cases, Results: e.Results, Summary: e.Summary})
 	for _, failure := range finding.Failures {
 		e.t.Errorf("evaltest: %s", failure)
 	}

@@ -113,6 +113,7 @@ func (e *Evaluation) run(eval Eval) error {
 	if err != nil {
 		return err
 	}
+	e.program = outcome.Program
 	e.Summary = outcome.Summary
 	e.Summary.Spent = cmp.Or(e.Summary.Spent, &engine.Work{})
 	return outcome.Fault

@@ -102,13 +102,23 @@ def scorer(function: Callable[..., Any] | None = None, /, *, name: str | None = 
 
 # A constructor, such as exact_match, may stand for a call of it with no arguments.
 AnyCheck = Check | Scorer | Mapping[str, Any] | Callable[[], Check]
+# One check may stand for a list of it.
+Checks = AnyCheck | Iterable[AnyCheck]
 
 
-def gather(scorers: Iterable[AnyCheck]) -> tuple[list[Mapping[str, Any]], dict[str, Scorer]]:
+def as_list(checks: Checks) -> list[AnyCheck]:
+    if isinstance(checks, str):
+        raise TypeError(f"{checks!r} is text; give a list of checks, as in [assay.exact_match]")
+    if isinstance(checks, (Check, Mapping)) or callable(checks):
+        return [checks]
+    return list(checks)
+
+
+def gather(scorers: Checks) -> tuple[list[Mapping[str, Any]], dict[str, Scorer]]:
     """Return a suite's `checks`, and by name the functions among them."""
     checks = []
     functions = {}
-    for item in scorers:
+    for item in as_list(scorers):
         if isinstance(item, Scorer):
             functions[item.name] = item
             checks.append(item.as_check().settings)
@@ -118,6 +128,8 @@ def gather(scorers: Iterable[AnyCheck]) -> tuple[list[Mapping[str, Any]], dict[s
             checks.append(item)
         elif getattr(item, "__module__", None) == f"{__package__}.checks":
             checks.append(item().settings)
-        else:
+        elif callable(item):
             raise TypeError(f"{item!r} is no check; put @scorer on a function of your own")
+        else:
+            raise TypeError(f"{item!r} is no check; give one such as assay.exact_match or assay.contains(values=[…])")
     return checks, functions

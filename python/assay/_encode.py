@@ -67,8 +67,19 @@ def rows_of(data: Any) -> Iterable[Row | str]:
     elif hasattr(data, "to_pylist"):
         rows = data.to_pylist()
     elif hasattr(data, "iterrows"):
-        rows = data.astype(object).where(data.notna(), None).to_dict("records")
+        rows = _pandas_rows(data)
     return map(_checked, rows)
+
+
+def _pandas_rows(frame: Any) -> list[Row]:
+    if frame.columns.has_duplicates:
+        repeated = frame.columns[frame.columns.duplicated()][0]
+        raise ValueError(f"the DataFrame has two columns named {repeated!r}; drop or rename one")
+    # set_index and groupby move columns into the index.
+    if named := [name for name in frame.index.names if name is not None and name not in frame.columns]:
+        frame = frame.reset_index(level=named)
+    rows: list[Row] = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return rows
 
 
 def _checked(row: Row | str) -> Row | str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from . import _ledger, _run
-from ._check import AnyCheck, gather
+from ._check import Checks, as_list, gather
 from ._dataset import Dataset
 from ._encode import Row, as_mapping, rows_of, to_text
 from ._errors import EvaluationError, SuiteError
@@ -16,7 +16,7 @@ from ._result import Evaluation
 def evaluate(
     data: Any = None,
     predict_fn: Callable[..., Any] | None = None,
-    scorers: Iterable[AnyCheck] = (),
+    scorers: Checks = (),
     *,
     suite: str | os.PathLike[str] | None = None,
     judge: str | Mapping[str, Any] | None = None,
@@ -49,11 +49,11 @@ def evaluate(
         raise ValueError("resume needs output, the folder in which the calls are kept")
     if predict_fn is not None and not callable(predict_fn):
         raise TypeError("predict_fn must be a function; give the checks as scorers=[…]")
-    checks, own_scorers = gather(scorers)
+    checks, own_scorers = gather([*as_list(settings.get("checks", ())), *as_list(scorers)])
     functions = Functions(predict_fn, own_scorers)
     settings = {
         **settings,
-        "checks": [*settings.get("checks", ()), *checks] or None,
+        "checks": checks or None,
         "judge": {"model": judge} if isinstance(judge, str) else judge,
         "concurrency": concurrency,
     }

@@ -53,10 +53,7 @@ class Evaluation:
         return self.passed
 
     def __repr__(self) -> str:
-        return f"<Evaluation {self._headline()}>"
-
-    def _headline(self) -> str:
-        return f"{self.state}: {self.summary['passed']} of {self.summary['cases']} cases passed"
+        return f"<Evaluation {self._outcome['headline']}>"
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for case, line in zip(self._outcome["cases"], self.results, strict=True):
@@ -82,7 +79,7 @@ class Evaluation:
         rows = sorted(self._rows(), key=lambda row: row["status"] not in ("error", "fail"))
         shown = rows[:_SHOWN_ROWS]
         columns = list({key: None for row in shown for key, value in row.items() if value is not None})
-        caption = self._headline()
+        caption = html.escape(self._outcome["headline"])
         if len(rows) > len(shown):
             caption += f". {len(shown)} of {len(rows)} rows, failures first"
         lines = ["".join(f"<th>{_cell(column)}</th>" for column in columns)]
@@ -92,7 +89,7 @@ class Evaluation:
         return f'<table class="tex2jax_ignore mathjax_ignore"><caption>{caption}</caption>{body}</table>'
 
     def save(self, folder: str | os.PathLike[str]) -> pathlib.Path:
-        """Write the folder that `assay run` would have, for `assay compare` and `assay report`."""
+        """Write the folder that `assay run` would have, for `assay view`, `assay compare` and `assay report`."""
         path = pathlib.Path(folder)
         _process.current().start(b"save", to_json({"dir": path.absolute(), "files": self._outcome["files"]})).wait()
         return path

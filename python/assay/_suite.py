@@ -6,18 +6,22 @@ import itertools
 import json
 import os
 import pathlib
+import re
 import weakref
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _process, _run
-from ._check import AnyCheck, Scorer, gather
+from ._check import Checks, Scorer, gather
 from ._encode import Row, as_mapping, rows_of, to_batch, to_text
+from ._errors import SuiteError
 from ._functions import Functions
 
 # The binary scores each batch on a core of its own, while this process encodes the next.
 _BATCH_ROWS = 64
 _BATCHES_UNDER_WAY = 4 * (os.cpu_count() or 1)
+# A suite's text has a colon before a space or a line break.
+_FILE_NAME = re.compile(r"(?!.*: ).*\.(yaml|yml|json)")
 
 
 class Suite:
@@ -26,9 +30,11 @@ class Suite:
     A suite may be shared by threads, pickled, and used after a fork.
     """
 
-    def __init__(self, source: str | Mapping[str, Any] | Iterable[AnyCheck]) -> None:
+    def __init__(self, source: str | Mapping[str, Any] | Checks) -> None:
         """Take a suite's YAML, its settings as a dict, or a list of checks. A mistake raises ValueError."""
         scorers: dict[str, Scorer] = {}
+        if isinstance(source, os.PathLike) or (isinstance(source, str) and _FILE_NAME.fullmatch(source)):
+            raise SuiteError(f"{source} looks like a file's name; read it with Suite.load({str(source)!r})")
         if not isinstance(source, str):
             settings = source if isinstance(source, Mapping) else {"checks": source}
             checks, scorers = gather(settings.get("checks", ()))

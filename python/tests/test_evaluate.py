@@ -135,6 +135,7 @@ def test_only_a_bool_passes_without_a_rule(value):
         ({"scorers": [exact_match, exact_match]}, "two checks"),
         ({"scorers": [exact_match], "repeat": 2}, "repeats"),
         ({"scorers": [assay.f1]}, "pass_if"),
+        ({"scorers": [exact_match], "max_workers": 2}, "^unknown key"),
         ({}, "no checks"),
     ],
 )
@@ -256,3 +257,42 @@ def test_a_gate_on_a_metric_holds_for_each_variant():
     assert result.to_pandas()[["variant", "f1/score"]].values.tolist() == [["right", 1], ["wrong", 0]]
     with pytest.raises(AssertionError, match=r"f1\.mean"):
         assert_checks(result)
+    with pytest.raises(AssertionError, match=r"^wrong: 0 of 1 cases passed \(0.0%\), and min_pass_rate is 0.5"):
+        assert_gate(evaluate(ECHOES[:1], scorers=[exact_match], targets=targets, gate={"min_pass_rate": 0.5}))
+
+
+def test_a_frames_named_index_is_a_column():
+    frame = pandas.DataFrame(ECHOES).set_index(["id", "expected_output"])
+    result = evaluate(frame, str, [exact_match])
+    assert_checks(result)
+    assert list(result.to_pandas()["id"]) == ["a", "b", "c", "d"]
+
+
+def test_a_frame_with_a_repeated_column_is_refused():
+    frame = pandas.DataFrame([["wrong", "a", "a"]], columns=["output", "output", "expected_output"])
+    with pytest.raises(ValueError, match="two columns named 'output'"):
+        evaluate(frame, scorers=[exact_match])
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"scorers": exact_match}, {"scorers": exact_match()}, {"checks": [exact_match()]}]
+)
+def test_checks_may_be_given_alone_or_under_the_suites_name(arguments):
+    assert_checks(evaluate(ECHOES, str, **arguments))
+
+
+def test_a_printed_result_says_why_it_is_an_error():
+    unnamed = evaluate([{"output": "a", "answer": "a"}], scorers=[exact_match])
+    assert 'exact_match reads "expected_output", which no case has' in repr(unnamed)
+    for repeats in (1, 2):
+        raised = evaluate(ECHOES, {"a": "a"}.__getitem__, [exact_match], repeats=repeats)
+        assert "3 could not be decided; the first error is in case b: " in repr(raised)
+        assert "KeyError: 'b'" in repr(raised)
+    assert "<b>" not in evaluate([{"id": "<b>", "output": None}], scorers=[assay.is_json])._repr_html_()
+
+
+def test_a_failure_shows_what_was_expected_and_never_what_is_forbidden():
+    data = [{"output": "1", "expected_output": 1.0, "secret": ["1", "PIANO"]}]
+    with pytest.raises(AssertionError, match=r"expected: 1\.0") as raised:
+        assert_checks(evaluate(data, scorers=[exact_match, assay.not_contains(expectation="secret")]))
+    assert "PIANO" not in str(raised.value)

@@ -10,7 +10,7 @@ ROOT = pathlib.Path(__file__).parents[2]
 def test_the_manuals_examples_run(pytester):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.DOTALL)
     pytester.makepyfile("\n".join(examples))
-    pytester.runpytest_subprocess().assert_outcomes(passed=2)
+    pytester.runpytest_subprocess().assert_outcomes(passed=3)
 
 
 def test_the_notebook_runs(tmp_path):

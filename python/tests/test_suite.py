@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import pandas
 import pytest
 from assay import EvaluationError, ScoreError, Suite, _process, evaluate, exact_match, reward_function, scorer
 
@@ -146,3 +147,31 @@ def test_an_error_is_no_reward_unless_one_is_named():
         reward_function(suite)(**batch)
     assert reward_function(suite, on_error=-1)(**batch) == [1, -1]
     assert reward_function(suite, on_error=None)(**batch) == [1, None]
+
+
+@pytest.mark.parametrize("source", [[exact_match], exact_match, {"checks": [{"type": "exact_match"}]}])
+def test_a_reward_is_made_from_whatever_makes_a_suite(source):
+    assert reward_function(source, reference="answer")(completions=["a", "b"], answer=["a", "a"]) == [1, 0]
+
+
+@pytest.mark.parametrize("column", [pandas.Series, lambda values: pandas.Series(values).to_numpy()])
+def test_a_rewards_columns_may_be_arrays(column):
+    checks = [{"type": "word_count", "max_words": 5}, exact_match(when={"field": "kind", "in": ["quiz"]})]
+    batch = {"completions": ["a", "a"], "expected_output": ["b", "b"], "kind": ["quiz", "chat"]}
+    assert reward_function(Suite(checks))(**{name: column(values) for name, values in batch.items()}) == [0, 1]
+
+
+def test_a_reward_never_takes_text_for_a_list():
+    reward = reward_function([exact_match], reference="answer")
+    with pytest.raises(TypeError, match="completions must be a list"):
+        reward(completions="42", answer=["4", "2"])
+    for answer in ("42", ["4"]):
+        with pytest.raises(ValueError, match="answer must be a list with a value for each"):
+            reward(completions=["4", "2"], answer=answer)
+
+
+def test_a_files_name_is_no_suite(tmp_path):
+    for name in ("evals/suite.yaml", tmp_path):
+        with pytest.raises(ValueError, match=r"Suite\.load"):
+            Suite(name)
+    assert Suite("{checks: [{type: is_json}]} # as in suite.yaml").checks == ["is_json"]

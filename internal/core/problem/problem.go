@@ -42,7 +42,10 @@ func (p Problem) String() string {
 	} else if where == "" {
 		where = p.Path
 	}
-	s := fmt.Sprintf("%s: %s [%s]", where, p.Message, p.Code)
+	s := fmt.Sprintf("%s [%s]", p.Message, p.Code)
+	if where != "" {
+		s = where + ": " + s
+	}
 	if p.Hint != "" {
 		s += "\n  " + p.Hint
 	}

@@ -7,16 +7,22 @@ import (
 	"strings"
 
 	"github.com/assay/assay/engine"
+	"github.com/assay/assay/internal/data/suiterows"
 	"github.com/assay/assay/internal/engine/outcomes"
 	"github.com/assay/assay/internal/results/report"
+	"github.com/assay/assay/internal/results/shown"
 	"github.com/assay/assay/scorers"
 )
 
 // maxReported is how many cases a failing test describes.
 const maxReported = 20
 
+// quotedRunes is how much of an input or an expected value it shows.
+const quotedRunes = 130
+
 // An Evaluation has a result for each of its cases, in their order.
 type Evaluation struct {
+	Program *engine.Program
 	Cases   []engine.Case
 	Results []engine.Result
 	Summary engine.Summary
@@ -60,6 +66,7 @@ func (e Evaluation) Gate() Finding {
 		finding.Relaxed = e.describe("relaxed: passed only thanks to the gate", isFlawed)
 		return finding
 	case engine.StateFailed:
+		finding.Failures = append(finding.Failures, e.missedRates()...)
 		finding.fail(e.describe("the gate was not met", func(r engine.Result) bool { return isAgainst(r.Status) }))
 	default:
 		finding.fail(e.describe("some cases could not be decided", func(r engine.Result) bool { return r.Status == engine.Error }))
@@ -88,6 +95,7 @@ func (e Evaluation) whole() (finding Finding, complete bool) {
 	for _, check := range e.Summary.Unapplied {
 		finding.fail("the check " + report.Inert(check) + " applied to no case")
 	}
+	finding.Failures = append(finding.Failures, e.lackedExpectations()...)
 	if e.Summary.Measured > 0 && len(e.Summary.Gates) == 0 {
 		finding.fail("the checks only measure, so nothing can pass; give one a pass_if, or the gate some metrics")
 	}
@@ -100,6 +108,7 @@ func (e Evaluation) whole() (finding Finding, complete bool) {
 // describe gives the case, the check and the reason for each chosen result, or "" if there is none.
 func (e Evaluation) describe(headline string, chosen func(engine.Result) bool) string {
 	var details strings.Builder
+	expected := suiterows.ExpectedOf(e.Program)
 	count := 0
 	for i, c := range e.Cases {
 		if !chosen(e.Results[i]) {
@@ -107,7 +116,7 @@ func (e Evaluation) describe(headline string, chosen func(engine.Result) bool) s
 		}
 		count++
 		if count <= maxReported {
-			describeCase(&details, c, &e.Results[i], "case "+c.ID)
+			describeCase(&details, c, &e.Results[i], "case "+c.ID, expected)
 		}
 	}
 	if count == 0 {
@@ -119,9 +128,9 @@ func (e Evaluation) describe(headline string, chosen func(engine.Result) bool) s
 	return fmt.Sprintf("%s (%d of %d cases)%s", headline, count, len(e.Cases), &details)
 }
 
-func describeCase(out *strings.Builder, c engine.Case, r *engine.Result, label string) {
+func describeCase(out *strings.Builder, c engine.Case, r *engine.Result, label string, expected map[string]suiterows.Expected) {
 	for i := range r.Attempts {
-		describeCase(out, c, &r.Attempts[i], fmt.Sprintf("%s, attempt %d", label, i+1))
+		describeCase(out, c, &r.Attempts[i], fmt.Sprintf("%s, attempt %d", label, i+1), expected)
 	}
 	if len(r.Attempts) > 0 {
 		return
@@ -134,9 +143,12 @@ func describeCase(out *strings.Builder, c engine.Case, r *engine.Result, label s
 		if isAgainst(v.Status) {
 			fmt.Fprintf(out, "\n%s: %s: %v: %s", label, v.Check, v.Status, indented(v.Rationale))
 			if c.Input != "" {
-				fmt.Fprintf(out, "\n    input: %.130s", report.Inert(c.Input))
+				fmt.Fprintf(out, "\n    input: %s", report.Inert(shown.Head(c.Input, quotedRunes)))
 			}
 			fmt.Fprintf(out, "\n    %s", report.Terminal{}.Quote(report.NewExcerpt(&c, r, v)))
+			if value := expected[v.Check].In(&c); value != "" {
+				fmt.Fprintf(out, "\n    expected: %s", report.Inert(shown.Head(value, quotedRunes)))
+			}
 		}
 	}
 }

@@ -15,7 +15,7 @@ func evaluate(t *testing.T, gate string, outputs ...string) Evaluation {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var e Evaluation
+	e := Evaluation{Program: program}
 	tally := program.NewTally()
 	for i, output := range outputs {
 		c := engine.Case{ID: fmt.Sprint(i), Output: output}
@@ -52,5 +52,12 @@ func TestBothAssertionsAgreeWithoutAGate(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		}
+	}
+}
+
+func TestAMissedGateGivesTheRateAndWhatWasExpected(t *testing.T) {
+	got := strings.Join(evaluate(t, "gate: {min_pass_rate: 0.5}", "red", "blue", "blue").Gate().Failures, "\n")
+	if !strings.HasPrefix(got, "1 of 3 cases passed (33.3%), and min_pass_rate is 0.5\n") || !strings.HasSuffix(got, "\n    expected: red") {
+		t.Errorf("got %q", got)
 	}
 }

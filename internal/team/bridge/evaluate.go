@@ -33,6 +33,8 @@ type outcome struct {
 	Cases   []json.RawMessage `json:"cases"`
 	Summary engine.Summary    `json:"summary"`
 	Files   output.Copy       `json:"files"`
+	// Headline is the outcome in one line.
+	Headline string `json:"headline"`
 	// Version is the hash of the dataset, if there was one.
 	Version string `json:"version"`
 	// All and Gate are what the two assertions find.
@@ -92,8 +94,10 @@ func (e *evaluation) run(ctx context.Context) (err error) {
 	if ran.Fault != nil || e.plan.OnlyLines {
 		return ran.Fault
 	}
+	e.graded.Program = ran.Program
 	e.graded.Summary = ran.Summary
 	e.outcome.Summary = ran.Summary
+	e.outcome.Headline = e.graded.Headline()
 	e.outcome.All = e.graded.All()
 	e.outcome.Gate = e.graded.Gate()
 	e.outcome.Files, err = output.ReadCopy(config.Output)
