@@ -127,7 +127,8 @@ def _verdict_line(value: Any) -> Row:
     if isinstance(value, numbers.Real) and math.isfinite(value):
         return {"score": float(value), "reason": reason}
     raise TypeError(
-        f"a scorer must return True, False, a finite number or a label, and this one returned {value!r:.80}"
+        "a scorer must return True, False, a finite number or a label, alone or as (value, reason), "
+        f"and this one returned {value!r:.80}"
     )
 
 
