@@ -22,26 +22,25 @@ func (b bench) teamLimits() []limit {
 			return b.askWith(local, rows(1), strings.Fields("ci"+strings.Repeat(" suite", n))...)
 		}),
 		exactly("traces", 10_000, "--traces takes", func(n int) (answer, error) { return b.askWith(local, rows(n), "ci", "suite", "--traces") }),
-		{"MiB in a dataset", 1023, 1025, "1024 MiB", func(n int) (answer, error) {
-			if err := b.saveMebibytes(n); err != nil {
-				return answer{}, err
-			}
-			if imported, err := b.ask("dataset", "import", "cases", "--name", "large"); err != nil || !imported.served {
-				return imported, err
-			}
-			if published, err := b.ask("dataset", "publish", "large"); err != nil || !published.served {
-				return published, err
-			}
-			return b.askWith(anyCheck+"dataset: large", "", "ci", "suite")
-		}},
-		// A case's text is uploaded only where it is a dataset's, or traces are asked for.
-		{"MiB in an upload", 2000, 2100, "2048 MiB", func(n int) (answer, error) {
-			if err := errors.Join(b.save("suite", local), b.saveMebibytes(n)); err != nil {
-				return answer{}, err
-			}
-			return b.ask("ci", "suite", "--traces")
-		}},
+		{"MiB in a dataset", 1023, 1025, "1024 MiB", func(n int) (answer, error) { return b.askSession(n, 1) }},
+		// Only a dataset's tests upload their replies.
+		{"tests of 100 MiB in an upload", 20, 21, "2048 MiB", func(n int) (answer, error) { return b.askSession(100, n) }},
 	}
+}
+
+// askSession publishes a dataset of the size, and runs so many tests of it.
+func (b bench) askSession(mebibytes, tests int) (answer, error) {
+	if err := b.saveMebibytes(mebibytes); err != nil {
+		return answer{}, err
+	}
+	name := "size" + strconv.Itoa(mebibytes)
+	if imported, err := b.ask("dataset", "import", "cases", "--name", name); err != nil || !imported.served {
+		return imported, err
+	}
+	if published, err := b.ask("dataset", "publish", name); err != nil || !published.served {
+		return published, err
+	}
+	return b.askWith(anyCheck+"dataset: "+name, "", strings.Fields("ci"+strings.Repeat(" suite", tests))...)
 }
 
 // saveMebibytes writes the file cases, with four rows to each MiB.
