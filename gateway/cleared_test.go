@@ -17,9 +17,9 @@ import (
 // filler makes a request long enough to be looked up.
 var filler = strings.Repeat("So the river runs. ", 60)
 
-func (r *rig) recalled(result string) int {
+func (r *rig) recalled() int {
 	r.Helper()
-	_, rest, _ := strings.Cut(r.call("GET "+r.admin+"/metrics", "").body, `assay_messages_recalled_total{result="`+result+`"} `)
+	_, rest, _ := strings.Cut(r.call("GET "+r.admin+"/metrics", "").body, `assay_messages_recalled_total{result="hit"} `)
 	figure, _, _ := strings.Cut(rest, "\n")
 	count, err := strconv.Atoi(figure)
 	if err != nil {
@@ -118,8 +118,8 @@ func TestRememberingChangesNothing(t *testing.T) {
 					t.Fatalf("on %s\nwith:    %s\nwithout: %s", body, a, b)
 				}
 			}
-			if with.recalled("hit") < 400 || without.recalled("hit") > 0 {
-				t.Errorf("%d hits with a table, and %d without", with.recalled("hit"), without.recalled("hit"))
+			if with.recalled() < 400 || without.recalled() > 0 {
+				t.Errorf("%d hits with a table, and %d without", with.recalled(), without.recalled())
 			}
 			with.stop()
 			without.stop()
@@ -149,9 +149,9 @@ func TestWhatIsClearedIsOneTenantsUnderOneSuite(t *testing.T) {
 		{"", "Authorization", "Bearer ann", 0}, {"", "Authorization", "Bearer ann", 1}, {"", "Authorization", "Bearer bob", 0},
 		{"", "X-Api-Key", "Bearer ann", 0}, {"", "X-Api-Key", "bob", 0}, {"?key=ann", "Accept", "*/*", 0}, {"?key=bob", "Accept", "*/*", 0},
 	} {
-		before := r.recalled("hit")
+		before := r.recalled()
 		r.call(provider.Chat+call.query, body, call.header, call.value)
-		if hits := r.recalled("hit") - before; hits != call.hits {
+		if hits := r.recalled() - before; hits != call.hits {
 			t.Errorf("%v had %d hits", call, hits)
 		}
 	}

@@ -42,7 +42,8 @@ func (u playgroundUser) link() string {
 	u.Await("#shared", "The link is")
 	link := u.Eval(`document.querySelector("#link").value`)
 	u.Click("dialog [name=done]")
-	return link[strings.Index(link, "#"):]
+	_, fragment, _ := strings.Cut(link, "#")
+	return "#" + fragment
 }
 
 func asksJudges(t *testing.T, u playgroundUser) {

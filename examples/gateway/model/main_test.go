@@ -27,7 +27,11 @@ func runDemo(t *testing.T, suite string, replies map[string]string) {
 	}
 	served := make(chan error)
 	go func() { served <- g.Serve(t.Context()) }()
-	t.Cleanup(func() { <-served })
+	t.Cleanup(func() {
+		if err := <-served; err != nil {
+			t.Error(err)
+		}
+	})
 	proxy, _ := g.Addresses()
 	for message, want := range replies {
 		response, err := http.Post("http://"+proxy.String()+"/v1/chat/completions", "application/json", strings.NewReader(`{"messages":[{"role":"user","content":"`+message+`"}]}`))

@@ -98,7 +98,7 @@ func behaviour(t *testing.T, module []byte, places []uint64) string {
 	seen := fmt.Sprint(crc32.ChecksumIEEE(memory))
 	for _, place := range places {
 		result, err := instance.ExportedFunction("f").Call(t.Context(), place)
-		seen += fmt.Sprint(" ", result, err, memory[:4])
+		seen += fmt.Sprintf(" %v %v %x", result, err, memory[:4])
 	}
 	return seen
 }

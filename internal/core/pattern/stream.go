@@ -62,8 +62,9 @@ func (s *Stream) Undecided() int {
 // UndecidedBefore is what Undecided would be, at worst, after any one of the characters.
 // A match that ends just before it counts as undecided.
 func (s *Stream) UndecidedBefore(next []rune, offset int) int {
-	starts := append(s.starts, offset)
-	s.starts = starts[:len(s.starts)]
+	s.starts = slices.Grow(s.starts, 1)
+	starts := s.starts[:len(s.starts)+1]
+	starts[len(s.starts)] = offset
 	earliest := math.MaxInt
 	for _, r := range next {
 		move := s.machine.move(s.state, r)

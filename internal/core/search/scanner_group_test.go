@@ -20,7 +20,7 @@ func FuzzAGroupScansAsItsPatternsDoAlone(f *testing.F) {
 		}
 		p := &Pattern{Compiled: compiled}
 		if i%2 == 0 {
-			p.Accept = func(s string, m pattern.Match) (text.Range, bool) { return m.Whole, m.Whole.Size()%2 == 1 }
+			p.Accept = func(_ string, m pattern.Match) (text.Range, bool) { return m.Whole, m.Whole.Size()%2 == 1 }
 		}
 		patterns = append(patterns, p)
 	}

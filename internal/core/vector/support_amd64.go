@@ -25,7 +25,7 @@ func ValidUTF8(s []byte) bool { return utf8.Valid(s) }
 // The kernels' tables.
 var (
 	// rowBits is an [ASCIISet]'s bit for each high nibble.
-	rowBits = [16]byte{1, 2, 4, 8, 16, 32, 64, 128}
+	rowBits = [16]byte{1, 2, 4, 8, 16, 32, 64, 128} //nolint:unused // only the assembly reads it
 	// packShuffles moves the chosen bytes, out of the first eight of a register or the second, to the front of those.
 	packShuffles [2][256][8]byte
 	// byteOfBit and bitOfByte say where each of 32 bits lies.

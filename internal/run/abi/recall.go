@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"hash/fnv"
+	"maps"
 	"strings"
 
 	"github.com/assay/assay/engine"
@@ -53,9 +54,7 @@ func (s *suite) recall(_ *Instance, input string) (int32, error) {
 		seen:       map[string]bool{},
 		asked:      asked{Answered: []string{}, Open: []openQuestion{}},
 	}
-	for key, answer := range jsonscan.Items(strings.Clone(input)) {
-		s.book.answers[key] = answer
-	}
+	maps.Insert(s.book.answers, jsonscan.Items(strings.Clone(input)))
 	return 0, nil
 }
 

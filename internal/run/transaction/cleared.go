@@ -80,8 +80,10 @@ type recollection struct {
 
 // digestOf covers all that checks read of a section, and the tenant.
 func (d *Decision) digestOf(s *wire.Section) Digest {
-	outline := append(d.scratch[:0], d.tenant[:]...)
-	outline = append(append(outline, s.Role...), 0)
+	outline := d.scratch[:0]
+	outline = append(outline, d.tenant[:]...)
+	outline = append(outline, s.Role...)
+	outline = append(outline, 0)
 	for i := range s.Texts {
 		outline = append(outline, s.Texts[i].Reading())
 		outline = d.cleared.AppendDigest(outline, s.Texts[i].Text)
