@@ -81,7 +81,7 @@ func explain(err error) error {
 // findNewline allows for old Macs, which end lines with a carriage return alone.
 func (f *File) findNewline() byte {
 	afterReturn := false
-	for i := 0; i < HeadBytes && f.Has(i+1); i++ {
+	for i := f.firstLineBytes(); i < HeadBytes && f.Has(i+1); i++ {
 		switch c := f.buffer[i]; {
 		case c == '\n':
 			return '\n'
@@ -95,6 +95,20 @@ func (f *File) findNewline() byte {
 		return '\r'
 	}
 	return '\n'
+}
+
+// firstLineBytes stops soon after [HeadBytes]. A JSON document is often all one line.
+func (f *File) firstLineBytes() (size int) {
+	for size < HeadBytes && f.Has(size+1) {
+		rest := text.View(f.buffer[size:])
+		line, _, _ := strings.Cut(rest, "\n")
+		line, _, _ = strings.Cut(line, "\r")
+		size += len(line)
+		if len(line) < len(rest) {
+			break
+		}
+	}
+	return size
 }
 
 // Newline is the byte that ends the file's lines.
