@@ -18,6 +18,7 @@ import (
 const (
 	cellBudget = 200 * time.Millisecond
 	triedShare = 32
+	mostRounds = 4
 )
 
 // A timer returns the CPU time that an input's first rows take, or errNoFigure.
@@ -122,13 +123,9 @@ func (l line) measure(inputs []input) (start time.Duration, cells []float64, err
 		return 0, nil, err
 	}
 	defer stop()
-	start = math.MaxInt64
-	for range 3 {
-		took, err := timeOf(inputs[0], 1)
-		if err != nil && !errors.Is(err, errNoFigure) {
-			return 0, nil, err
-		}
-		start = min(start, took)
+	start, err = timeOf.least(inputs[0], 1)
+	if err != nil && !errors.Is(err, errNoFigure) {
+		return 0, nil, err
 	}
 	for _, in := range inputs {
 		micros, err := timeOf.microsPerRow(in, start)
@@ -144,23 +141,36 @@ func (l line) measure(inputs []input) (start time.Duration, cells []float64, err
 }
 
 func (timeOf timer) microsPerRow(in input, start time.Duration) (float64, error) {
-	most := in.mostRows()
-	for rows := max(most/triedShare, 2); ; {
+	rows := in.mostRows()
+	tried := max(rows/triedShare, 2)
+	took, err := timeOf(in, tried)
+	if err != nil {
+		return 0, err
+	}
+	each := (took - start) / time.Duration(tried)
+	// Halving lets cells share their files.
+	for rows/2 >= tried && each*time.Duration(rows) > cellBudget {
+		rows /= 2
+	}
+	took, err = timeOf.least(in, rows)
+	if err != nil {
+		return 0, err
+	}
+	return (took - start).Seconds() * 1e6 / float64(rows), nil
+}
+
+// least repeats what is quick, since a process's start varies by as much as such rows take.
+func (timeOf timer) least(in input, rows int) (time.Duration, error) {
+	least, total := time.Duration(math.MaxInt64), time.Duration(0)
+	for round := 0; round < mostRounds && total < cellBudget/2; round++ {
 		took, err := timeOf(in, rows)
 		if err != nil {
-			return 0, err
+			return took, err
 		}
-		each := (took - start) / time.Duration(rows)
-		// Halving lets cells share their files.
-		fitting := most
-		for each*time.Duration(fitting) > cellBudget {
-			fitting /= 2
-		}
-		if fitting < 3*rows {
-			return each.Seconds() * 1e6, nil
-		}
-		rows = fitting
+		least = min(least, took)
+		total += took
 	}
+	return least, nil
 }
 
 // figure has at least two digits, and commas between thousands. It is empty for 0.
