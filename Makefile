@@ -1,5 +1,5 @@
 GO ?= go
-LINTER_VERSION := v2.13.2
+LINTER_VERSION := v2.16.0
 TOOLS := $(CURDIR)/.tools
 LINTER := $(TOOLS)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 # mypy reads pytest's types.
