@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -39,6 +40,16 @@ type Route struct {
 	Output string `key:"output"`
 }
 
+var switchWords = []string{"true", "false", "yes", "no", "on", "off", "none"}
+
+// checkFileName refuses a switch, since record: false would keep all traffic in a file named false.
+func checkFileName(name, key, example string, problems *problem.List) {
+	if slices.Contains(switchWords, strings.ToLower(name)) {
+		hint := fmt.Sprintf("write %s: %s, or remove it to keep no %[1]s", key, example)
+		problems.Add("gateway."+key, problem.WrongType, fmt.Sprintf("%q must be a file's name, not %s", key, name), hint)
+	}
+}
+
 func (g *Gateway) check(problems *problem.List) {
 	if g == nil {
 		return
@@ -48,15 +59,21 @@ func (g *Gateway) check(problems *problem.List) {
 	}
 	within(g.MaxBodyMB, 1, 1024, "gateway.max_body_mb", problems)
 	within(g.MaxMemoryMB, 1, 1<<20, "gateway.max_memory_mb", problems)
+	checkFileName(g.Log, "log", "decisions.jsonl", problems)
+	checkFileName(g.Record, "record", "traffic.jsonl", problems)
 	upstreams, mistakes := suiteconf.Upstreams(g.Upstream)
 	*problems = append(*problems, mistakes...)
 	checkPath := func(path, setting string) {
 		if !strings.HasPrefix(path, "/") {
-			problems.Add(setting, problem.BadValue, "a path must start with /", "")
+			problems.Add(setting, problem.BadValue, "a path must start with /", "write the path that clients ask the gateway for, with no host")
 		}
 	}
 	for _, prefix := range slices.Sorted(maps.Keys(upstreams)) {
 		checkPath(prefix, "gateway.upstream")
+		// Elsewhere * is a wildcard. Here it would match nothing, and the calls would go to another upstream, keys and all.
+		if strings.Contains(prefix, "*") {
+			problems.Add("gateway.upstream", problem.BadValue, fmt.Sprintf("the prefix %q cannot hold *", prefix), "remove it; a prefix takes every path below it")
+		}
 		checkURL(upstreams[prefix].URL, "gateway.upstream", problems)
 	}
 	for i, path := range g.AllowPaths {

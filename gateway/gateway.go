@@ -54,7 +54,22 @@ type Gateway struct {
 	// failedReload is the last reload, if that failed.
 	failedReload atomic.Pointer[failedReload]
 
+	fixed                        fixedSettings
 	proxyListener, adminListener net.Listener
+}
+
+// fixedSettings are those that only a restart changes.
+type fixedSettings struct {
+	listen, admin  string
+	maxMemoryBytes int
+}
+
+func (c Config) fixedSettings(settings *engine.Gateway) fixedSettings {
+	return fixedSettings{
+		listen:         cmp.Or(c.Listen, settings.Listen, "127.0.0.1:8080"),
+		admin:          cmp.Or(c.Admin, settings.Admin, "127.0.0.1:8081"),
+		maxMemoryBytes: suites.MaxMemoryBytes(settings),
+	}
 }
 
 // Listen loads the suite and opens both addresses. Follow it with [Gateway.Serve].
@@ -64,11 +79,11 @@ func Listen(config Config) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := settingsOf(file)
-	g := &Gateway{config: config, budget: memory.NewBudget(suites.MaxMemoryBytes(settings)), judges: judges.NewShared()}
+	fixed := config.fixedSettings(settingsOf(file))
+	g := &Gateway{config: config, fixed: fixed, budget: memory.NewBudget(fixed.maxMemoryBytes), judges: judges.NewShared()}
 	g.sink = sink.New(g.budget, g.judges, config.Diagnostics)
 	g.proxy = carrier.NewProxy(g.budget, g.sink, config.Diagnostics)
-	if err := g.listen(settings); err != nil {
+	if err := g.listen(); err != nil {
 		return nil, err
 	}
 	if !isLoopback(g.adminListener) && config.AdminToken == "" {
@@ -84,14 +99,14 @@ func Listen(config Config) (*Gateway, error) {
 
 func isLoopback(listener net.Listener) bool { return listener.Addr().(*net.TCPAddr).IP.IsLoopback() }
 
-func (g *Gateway) listen(settings *engine.Gateway) (err error) {
-	g.proxyListener, err = net.Listen("tcp", cmp.Or(g.config.Listen, settings.Listen, "127.0.0.1:8080"))
+func (g *Gateway) listen() (err error) {
+	g.proxyListener, err = net.Listen("tcp", g.fixed.listen)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return fmt.Errorf("%w; choose another address with --listen HOST:PORT", err)
 	}
-	g.adminListener, err = net.Listen("tcp", cmp.Or(g.config.Admin, settings.Admin, "127.0.0.1:8081"))
+	g.adminListener, err = net.Listen("tcp", g.fixed.admin)
 	if err != nil {
-		return errors.Join(fmt.Errorf("%w; choose another address with --admin", err), g.proxyListener.Close())
+		return errors.Join(fmt.Errorf("%w; choose another address with --admin HOST:PORT", err), g.proxyListener.Close())
 	}
 	return nil
 }
@@ -112,6 +127,9 @@ func (g *Gateway) Reload() error {
 	file, err := loadSuite(g.config.Suite)
 	if err == nil {
 		err = g.adopt(file)
+	}
+	if err == nil && g.config.fixedSettings(settingsOf(file)) != g.fixed {
+		fmt.Fprintln(g.config.Diagnostics, "assay: listen, admin and max_memory_mb keep their old values until a restart")
 	}
 	g.sink.Metrics.Reloads.WithLabelValues(strconv.FormatBool(err == nil)).Inc()
 	g.noteReload(err)

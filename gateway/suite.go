@@ -3,9 +3,7 @@ package gateway
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"text/tabwriter"
+	"net"
 
 	"github.com/assay/assay/engine"
 	"github.com/assay/assay/engine/judge"
@@ -39,6 +37,9 @@ func (g *Gateway) adopt(file *suitefile.File) error {
 	certificate, certificateErr := readCertificate(g.config)
 	if err := errors.Join(upstreamErr, judgeErr, certificateErr); err != nil {
 		return err
+	}
+	if upstreams.LoopsTo(g.proxyListener.Addr().(*net.TCPAddr)) {
+		return errors.New("the upstream is the gateway's own address; set it to the provider's, and give the gateway's to the app")
 	}
 	if upstreams.Signs() && g.config.SignToken == "" && !isLoopback(g.proxyListener) {
 		return errors.New("with sign: aws anyone who reaches the gateway could use its keys, and it does not listen on loopback; set ASSAY_SIGN_TOKEN")
@@ -85,22 +86,4 @@ func outputPath(file *suitefile.File, setting string) string {
 func closeIdle(suite *carrier.Suite) {
 	suite.Judges.Close()
 	suite.Upstreams.Close()
-}
-
-func describe(suite *carrier.Suite, out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "suite %s\ncheck\tstage\taction\t\n", suite.Hash)
-	for _, c := range suite.Policy.Checks {
-		note := ""
-		switch {
-		case c.Sample < 1:
-			note = fmt.Sprintf("on %g%% of calls", 100*c.Sample)
-		case transaction.Holds(&c) && c.Tools:
-			note = "holds a stream's tool calls until it ends"
-		case transaction.Holds(&c):
-			note = "holds a stream until it ends"
-		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", c.Name, c.Stage, c.Action, note)
-	}
-	return w.Flush()
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/signal"
@@ -41,7 +42,9 @@ func gatewayCommand() *cobra.Command {
 					if err := g.Reload(); err != nil {
 						printError(err)
 						fmt.Fprintln(os.Stderr, "assay: the reload failed, so the old suite stays")
+						continue
 					}
+					fmt.Fprintln(os.Stderr, "assay: the reload is done")
 				}
 			}()
 			proxy, admin := g.Addresses()
@@ -50,6 +53,9 @@ func gatewayCommand() *cobra.Command {
 				scheme = "https"
 			}
 			fmt.Fprintf(os.Stderr, "listening on %s://%s, with the admin side on http://%s\n", scheme, proxy, admin)
+			context.AfterFunc(cmd.Context(), func() {
+				fmt.Fprintln(os.Stderr, "assay: stopping once the calls under way have ended; a second signal stops at once")
+			})
 			// With so small a heap the collector would run every few hundred calls. This is
 			// never touched, so it takes no memory itself, and only spaces the collections out.
 			ballast := make([]byte, 12<<20)

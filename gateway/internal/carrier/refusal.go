@@ -55,8 +55,12 @@ var (
 )
 
 func unguarded(path string) *transaction.Refusal {
-	const format = "assay cannot check the path %s. To forward it unchecked, list it under gateway.allow_paths; to guard it, add it to gateway.routes."
-	return refused(http.StatusForbidden, "assay_unguarded", fmt.Sprintf(format, path))
+	message := "assay cannot check the path " + path + ". To forward it unchecked, list it under gateway.allow_paths; " +
+		"to guard it, add it to gateway.routes, or to gateway.mcp if it carries MCP."
+	if path == "/" || path == "/healthz" || path == "/metrics" {
+		message += " The gateway's own live page, /healthz and /metrics are on its admin address."
+	}
+	return refused(http.StatusForbidden, "assay_unguarded", message)
 }
 
 func noUpstream(path string) *transaction.Refusal {

@@ -6,7 +6,9 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"iter"
 	"net"
+	"net/netip"
 	"net/url"
 	"os"
 	"regexp"
@@ -37,6 +39,7 @@ type upstream struct {
 	prefix              string // of the requests that it takes
 	loosePrefix         string
 	stripsPrefix        bool
+	written             string // its URL, with no variable expanded, since one may hold a secret
 	address, host, path string
 	version             string      // the path's last segment, such as /v1, if it is one
 	tls                 *tls.Config // nil for plain HTTP
@@ -70,6 +73,7 @@ func NewUpstreams(byPrefix map[string]suiteconf.Upstream) (Upstreams, error) {
 			prefix:       strings.TrimSuffix(prefix, "/"),
 			loosePrefix:  transaction.LoosePath(prefix),
 			stripsPrefix: setting.StripPrefix,
+			written:      strings.TrimSuffix(setting.URL, "/"),
 			address:      addressOf(address),
 			host:         address.Host,
 			path:         strings.TrimSuffix(address.EscapedPath(), "/"),
@@ -104,6 +108,34 @@ func (all Upstreams) Close() {
 		u.mu.Unlock()
 		u.sweep()
 	}
+}
+
+// Destinations yields the paths that each upstream takes, and where they go, as "/a/…" and "https://host/a/…".
+func (all Upstreams) Destinations() iter.Seq2[string, string] {
+	byPrefix := slices.SortedFunc(slices.Values(all), func(a, b *upstream) int { return strings.Compare(a.prefix, b.prefix) })
+	return func(yield func(paths, destination string) bool) {
+		for _, u := range byPrefix {
+			paths := u.prefix + "/…"
+			base, rest := u.target(paths)
+			repeated := strings.TrimPrefix(u.path, base)
+			if !yield(paths, strings.TrimSuffix(u.written, repeated)+rest) {
+				return
+			}
+		}
+	}
+}
+
+// LoopsTo reports whether an upstream would send a call back to the address with its path whole, and so without end.
+func (all Upstreams) LoopsTo(own *net.TCPAddr) bool {
+	return slices.ContainsFunc(all, func(u *upstream) bool {
+		address, err := netip.ParseAddrPort(strings.Replace(u.address, "localhost:", "127.0.0.1:", 1))
+		if err != nil || int(address.Port()) != own.Port {
+			return false
+		}
+		ip := net.IP(address.Addr().AsSlice())
+		isOwn := ip.Equal(own.IP) || ip.IsLoopback() && own.IP.IsUnspecified()
+		return isOwn && (u.prefix == "" || !u.stripsPrefix)
+	})
 }
 
 // find returns nil if no prefix matches.

@@ -3,6 +3,7 @@ package sink
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 )
@@ -20,7 +21,7 @@ func (s *Sink) Open(logPath, recordPath string) error {
 	if err := errors.Join(logErr, recordErr); err != nil {
 		log.close()
 		record.close()
-		return err
+		return fmt.Errorf("cannot write gateway.log or gateway.record: %w", err)
 	}
 	s.log.switchTo(log)
 	s.record.switchTo(record)

@@ -96,7 +96,7 @@ func (d *Decoder) Struct(n *Node, path string, targets ...any) {
 	for key, value := range pairs(n) {
 		name := key.Value
 		if !fields[name].IsValid() {
-			d.Report(key, problem.UnknownKey, fmt.Sprintf("unknown key %q", name), problem.Suggest(name, keys))
+			d.Report(key, problem.UnknownKey, fmt.Sprintf("unknown key %q", name), suggestKey(name, keys, fields))
 			// Read on as if it were spelt right, to find the mistakes behind this one.
 			name = text.Closest(name, keys)
 			if name == "" || Lookup(n, name) != nil {
@@ -111,6 +111,24 @@ func (d *Decoder) Struct(n *Node, path string, targets ...any) {
 		}
 		d.value(value, problem.Join(path, name), fields[name])
 	}
+}
+
+// suggestKey also recognises a key that was written one level too high.
+func suggestKey(name string, keys []string, fields map[string]reflect.Value) string {
+	var owners []string
+	for _, key := range keys {
+		inner := fields[key].Type()
+		for inner.Kind() == reflect.Pointer || inner.Kind() == reflect.Slice {
+			inner = inner.Elem()
+		}
+		if inner.Kind() == reflect.Struct && HasKey(reflect.New(inner).Interface(), name) {
+			owners = append(owners, strconv.Quote(key))
+		}
+	}
+	if owners == nil || text.Closest(name, keys) != "" {
+		return problem.Suggest(name, keys)
+	}
+	return "it belongs under " + strings.Join(owners, " or ")
 }
 
 // ExpectMapping rejects a value unless it is a mapping.
