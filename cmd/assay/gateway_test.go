@@ -78,11 +78,11 @@ func TestReloadAndStop(t *testing.T) {
 		status      int
 	}{
 		{"checks: [{type: not_contains, values: [one], actoin: block}]", "the old suite stays", 200},
-		{"checks: [{type: not_contains, name: reloaded, values: [one]}]", "reloaded", 400},
+		{"checks: [{type: not_contains, name: reloaded, values: [one]}]", "the reload is done", 400},
 	} {
 		writeFile(t, g.dir, "suite.yaml", step.suite)
 		g.signal(syscall.SIGHUP)
-		g.await(step.says)
+		holds(t, g.await(step.says), step.says)
 		if status, body := post(t, g.url+provider.Chat, "{}"); status != step.status {
 			t.Errorf("%s: got %d %s", step.suite, status, body)
 		}
@@ -91,6 +91,27 @@ func TestReloadAndStop(t *testing.T) {
 	if g.Wait() != nil {
 		t.Error(g.ProcessState)
 	}
+}
+
+func TestAStopSaysWhatItWaitsFor(t *testing.T) {
+	arrived, proceed := make(chan struct{}), make(chan struct{})
+	upstream := provider.NewServer(func(w http.ResponseWriter, call provider.Call) {
+		close(arrived)
+		<-proceed
+		provider.Reply{Text: []string{"one"}}.Serve(w, call)
+	})
+	defer upstream.Close()
+	g := startGateway(t, upstream.URL, "checks: [{type: no_secrets}]")
+	go func() {
+		defer close(proceed)
+		<-arrived
+		_ = g.Process.Signal(syscall.SIGTERM)
+		holds(t, g.await("stopping"), "a second signal")
+	}()
+	if status, body := post(t, g.url+provider.Chat, "{}"); status != http.StatusOK {
+		t.Errorf("got %d %s", status, body)
+	}
+	<-proceed
 }
 
 // A verdictsLine is what a line of the log and a line of results have in common.
