@@ -67,7 +67,7 @@ func TestThePagesInFirefox(t *testing.T) {
 		page.Await(`[data-kind="reasoning"] mark`, "tangerine-42")
 	})
 	usePlayground := func(t *testing.T, module string) {
-		url := startPlayground(t, "--module", module).url
+		url := startPlayground(t, "--module", module).page()
 		page.Go(url)
 		page.Await("mark.current", "Internal note")
 		page.Click("#add-case")

@@ -150,6 +150,9 @@ func startCommand(t testing.TB, cmd *exec.Cmd) *process {
 	return s
 }
 
+// page returns the whole address that the command printed.
+func (s *process) page() string { return regexp.MustCompile(`http://\S+`).FindString(s.said) }
+
 func (s *process) await(words string) string {
 	for s.stderr.Scan() {
 		s.said += s.stderr.Text() + "\n"

@@ -37,7 +37,7 @@ func playgroundCommand() *cobra.Command {
 			if cmd.Flags().Changed("export") {
 				return exportPlayground(p, export)
 			}
-			return serveHTTP(cmd.Context(), listen, "", p)
+			return serveHTTP(cmd.Context(), listen, p.Path(), p)
 		},
 	}
 	cmd.Flags().StringVar(&listen, "listen", "127.0.0.1:8090", "serve on `ADDR`")

@@ -227,7 +227,7 @@ func editsInlineCases(t *testing.T, u playgroundUser) {
   - output: Braga
 checks: [{type: no_secrets}]
 `
-	u.Go(u.serve(writeFile(t, t.TempDir(), "suite.yaml", suite)).url)
+	u.Go(u.serve(writeFile(t, t.TempDir(), "suite.yaml", suite)).page())
 	u.Await("#summary", "2 of 3 cases passed")
 	u.openCase("2")
 	u.Await(".verdicts", "Faro")
@@ -257,7 +257,7 @@ func opensASuitesFiles(t *testing.T, u playgroundUser) {
 	u.Go(u.serve(writeFile(t, dir, "suite.yaml", `data: questions.csv
 outputs: replies.jsonl
 fields: {id: key, output: said.text}
-checks: [{type: exact_match}, {type: json_schema, schema: '`+schema+`'}]`)).url)
+checks: [{type: exact_match}, {type: json_schema, schema: '`+schema+`'}]`)).page())
 	u.Await("#summary", "1 of 3 cases passed")
 	u.openCase("b")
 	u.Await(".conversation", "Lyon")
@@ -271,7 +271,7 @@ checks: [{type: exact_match}, {type: json_schema, schema: '`+schema+`'}]`)).url)
 
 func opensRealFiles(t *testing.T, u playgroundUser) {
 	batch := "data: " + testenv.Shared(t, "data/user-files/groq-batch-input.jsonl") + "\noutputs: " + testenv.Shared(t, "data/user-files/groq-batch-output.jsonl")
-	u.Go(u.serve(writeFile(t, t.TempDir(), "suite.yaml", batch+"\nchecks: [{type: contains, values: [Hola]}]")).url)
+	u.Go(u.serve(writeFile(t, t.TempDir(), "suite.yaml", batch+"\nchecks: [{type: contains, values: [Hola]}]")).page())
 	u.Await("#summary", "1 of 3 cases passed")
 	u.openCase("request-2")
 	u.Await(".conversation", "Hello, how are you today?")

@@ -128,8 +128,7 @@ func savesAFile(t *testing.T, u playgroundUser) {
 }
 
 func opensLinks(_ *testing.T, u playgroundUser) {
-	url := u.serve().url
-	u.Go(url + "/" + releasedLink)
+	u.Go(u.serve().page() + releasedLink)
 	u.Await("#summary", "1 of 2 cases passed")
 	u.Await("#agreement", "agrees with 1 of 1 mark")
 	u.awaitKept()
@@ -180,7 +179,7 @@ func restartsOnAnotherSuite(t *testing.T, u playgroundUser) {
 		server = u.serve(append(args, "--listen", strings.TrimPrefix(server.url, "http://"))...)
 		u.Do(chromedp.Reload())
 	}
-	u.Go(server.url)
+	u.Go(server.page())
 	u.Await("#summary", "0 of 1")
 	u.typeSuite("cases: [{output: '1'}]\nchecks: [{type: is_json}]")
 	u.Await("#summary", "1 of 1")
@@ -202,7 +201,7 @@ func restartsOnAnotherSuite(t *testing.T, u playgroundUser) {
 func fillsTheStorage(t *testing.T, u playgroundUser) {
 	server := u.serve()
 	u.LimitStorage(server.url, 1<<20)
-	u.Go(server.url)
+	u.Go(server.page())
 	u.Await("#summary", "3 of 6")
 	var rows strings.Builder
 	for range 3000 {

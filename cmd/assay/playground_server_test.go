@@ -3,9 +3,11 @@ package main
 import (
 	"io"
 	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,16 +15,27 @@ import (
 	"github.com/assay/assay/internal/core/jsonscan"
 )
 
-// postToPlayground may be given one header, as a name and a value.
-func postToPlayground(t *testing.T, url, contentType, body string, header ...string) string {
+// postToPlayground opens the printed address first, as a browser does. It may be given one header, as a name and a value.
+func postToPlayground(t *testing.T, s *process, path, contentType, body string, header ...string) string {
 	t.Helper()
-	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, url, strings.NewReader(body))
-	request.Header.Set("Content-Type", contentType)
-	if len(header) > 0 {
+	client := clientWithCookies()
+	askPlayground(t, client, http.MethodGet, s.page(), "")
+	return askPlayground(t, client, http.MethodPost, s.url+path, body, append([]string{"Content-Type", contentType}, header...)...)
+}
+
+func clientWithCookies() *http.Client {
+	jar, _ := cookiejar.New(nil)
+	return &http.Client{Jar: jar}
+}
+
+func askPlayground(t *testing.T, client *http.Client, method, url, body string, headers ...string) string {
+	t.Helper()
+	request, _ := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
+	for header := range slices.Chunk(headers, 2) {
 		request.Header.Set(header[0], header[1])
-		request.Host = request.Header.Get("Host")
 	}
-	response, err := http.DefaultClient.Do(request)
+	request.Host = request.Header.Get("Host")
+	response, err := client.Do(request)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +49,7 @@ func TestPlaygroundKeepsItsKey(t *testing.T) {
 	elsewhere := "judge: {model: 'openai:/m', base_url: '" + p.agent.URL + "'}\nchecks: [{type: rubric, rubric: polite}]\n"
 	ask := func(s *process, suite string, header ...string) string {
 		body := jsonscan.Encode(map[string]any{"suite": suite, "question": map[string]string{"model": "openai:/m"}})
-		return postToPlayground(t, s.url+"/judge", "application/json", body, header...)
+		return postToPlayground(t, s, "/judge", "application/json", body, header...)
 	}
 	s := startPlayground(t)
 	holds(t, ask(s, withJudge, "Origin", "https://other.example"), "another site")
@@ -59,9 +72,9 @@ func TestPlaygroundKeepsItsKey(t *testing.T) {
 }
 
 func TestPlaygroundGradesOnlyForItsOwnPage(t *testing.T) {
-	url := startPlayground(t, "--module", noModule).url + "/engine/compile?handle=0"
+	s := startPlayground(t, "--module", noModule)
 	compile := func(suite string, header ...string) string {
-		return postToPlayground(t, url, "application/octet-stream", jsonscan.Encode(map[string]string{"source": suite}), header...)
+		return postToPlayground(t, s, "/engine/compile?handle=0", "application/octet-stream", jsonscan.Encode(map[string]string{"source": suite}), header...)
 	}
 	const suite = "checks: [{type: is_json}]"
 	holds(t, compile(suite), `"name":"is_json"`)
@@ -70,6 +83,32 @@ func TestPlaygroundGradesOnlyForItsOwnPage(t *testing.T) {
 	holds(t, compile(suite, "Host", "other.example"), "own machine")
 	holds(t, compile(suite, "Content-Type", "text/plain"), "application/octet-stream")
 	holds(t, compile("checks: [{type: json_schema, schema: '"+writeFile(t, t.TempDir(), "s.json", "{}")+"'}]"), "was not given with the suite")
+}
+
+func TestPlaygroundKeepsOutTheMachinesOtherUsers(t *testing.T) {
+	const refusal = "open the whole address"
+	module := writeFile(t, t.TempDir(), "assay.wasm", "\x00asm")
+	p := newProject(t, nil, provider.Verdict("pass", "from the provider"))
+	p.write(withJudge, `{"output": "A private reply"}`)
+	for _, module := range []string{module, noModule} {
+		s := startPlayground(t, filepath.Join(p.dir, "suite.yaml"), "--module", module)
+		other := clientWithCookies()
+		for _, path := range []string{"/?key=", "/?key=wrong", "/", "/playground-cases.jsonl", "/engine/recall?handle=1"} {
+			holds(t, askPlayground(t, other, http.MethodGet, s.url+path, ""), refusal)
+		}
+		owner := clientWithCookies()
+		holds(t, askPlayground(t, owner, http.MethodGet, s.page(), ""), "playground-cases.jsonl")
+		holds(t, askPlayground(t, owner, http.MethodGet, s.url+"/playground-cases.jsonl", ""), "A private reply")
+	}
+
+	// The examples are no secret, but the judges cost money.
+	s := startPlayground(t, "--module", module)
+	question := jsonscan.Encode(map[string]any{"suite": withJudge, "question": map[string]string{"model": "openai:/m"}})
+	holds(t, askPlayground(t, http.DefaultClient, http.MethodGet, s.url, ""), "<title>assay playground")
+	holds(t, askPlayground(t, http.DefaultClient, http.MethodPost, s.url+"/judge", question, "Content-Type", "application/json"), refusal)
+	if len(p.judge.Calls()) > 0 {
+		t.Error("a refused question was asked")
+	}
 }
 
 func exportsASite(t *testing.T, u playgroundUser) {

@@ -36,7 +36,7 @@ func (u playgroundUser) serve(args ...string) *process {
 func (u playgroundUser) openExample() *process {
 	u.t.Helper()
 	s := u.serve()
-	u.Go(s.url)
+	u.Go(s.page())
 	u.Await("#summary", "3 of 6 cases passed")
 	return s
 }
@@ -135,7 +135,7 @@ func BenchmarkPlayground(b *testing.B) {
 }
 
 func benchmarkPlayground(b *testing.B, module string) {
-	url, suite := startPlayground(b, "--module", module).url, readFile(b, testenv.Shared(b, "bench/standard.yaml"))
+	url, suite := startPlayground(b, "--module", module).page(), readFile(b, testenv.Shared(b, "bench/standard.yaml"))
 	cases := writeFile(b, b.TempDir(), "cases.jsonl", testenv.Run(b, "", "python3", testenv.Shared(b, "bench/make_cases.py"), "10000"))
 	worst := map[string]float64{}
 	for b.Loop() {

@@ -11,8 +11,7 @@ import (
 
 // startViewer returns the address of the viewer's page.
 func startViewer(t *testing.T, args ...string) string {
-	viewer := start(t, append([]string{"view", "--listen", "127.0.0.1:0"}, args...)...)
-	return regexp.MustCompile(`http://\S+`).FindString(viewer.said)
+	return start(t, append([]string{"view", "--listen", "127.0.0.1:0"}, args...)...).page()
 }
 
 // viewedCases starts the viewer, and returns the first page of its first run.

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/assay/assay/internal/core/jsonscan"
@@ -31,19 +32,21 @@ const (
 	moduleName = "assay.wasm"
 	casesName  = "playground-cases.jsonl"
 	enginePath = "/engine/"
+	keyMissing = "open the whole address that assay playground printed; this browser then remembers its key"
 )
 
 // A Playground is an http.Handler.
 type Playground struct {
 	module []byte   // nil where the page grades through the server
 	own    *project // from the command line, if any
+	key    func() key
 	judges judges
 	engine localEngine
 }
 
 // New returns a playground that opens on a suite file and its cases, or on an example if the path is empty.
 func New(suitePath string) (*Playground, error) {
-	p := &Playground{}
+	p := &Playground{key: sync.OnceValue(userKey)}
 	p.module, _ = built.ReadFile("assets/" + moduleName) // `go install` has none
 	var err error
 	if suitePath != "" {
@@ -64,6 +67,9 @@ func (p *Playground) UseModule(path string) (err error) {
 	}
 	return err
 }
+
+// Path returns the one to open first, which is a secret.
+func (p *Playground) Path() string { return "/?" + keyParameter + "=" + string(p.key()) }
 
 // HasModule reports whether the page can grade without this server.
 func (p *Playground) HasModule() bool { return p.module != nil }
@@ -89,19 +95,27 @@ func (p *Playground) newStart() start {
 func (p *Playground) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-cache")
-	// Only this machine's own user gets the key's use, the engine, and the suite from the command line.
 	local := origin.IsLoopback(r.Host) && origin.IsLoopback(r.RemoteAddr)
+	// Only the user who started it gets the judges, the engine, and the suite from the command line.
+	isOwner := local && p.key().isInCookie(r)
+	pageNeedsOwner := local && p.own != nil || !p.HasModule()
 	switch path := r.URL.Path; {
 	case origin.IsForeign(r.Method, r.Host, r.Header.Get):
 		http.Error(w, "another site's page cannot use the playground", http.StatusForbidden)
 	case !local && !p.HasModule():
 		http.Error(w, "this playground has no WebAssembly module, so it serves only a browser on its own machine, at localhost", http.StatusForbidden)
+	case local && p.key().isInAddress(r):
+		p.key().moveToCookie(w, r)
+	case pageNeedsOwner && !isOwner:
+		http.Error(w, keyMissing, http.StatusForbidden)
 	case path == "/" || path == "/index.html":
 		p.servePage(w, local)
 	case path == "/"+moduleName && p.HasModule():
 		http.ServeContent(w, r, moduleName, time.Time{}, bytes.NewReader(p.module))
 	case !local:
 		http.Error(w, "this is only for a browser on the playground's own machine, at localhost", http.StatusForbidden)
+	case !isOwner:
+		http.Error(w, keyMissing, http.StatusForbidden)
 	case path == "/"+casesName && p.own != nil:
 		w.Header().Set("Content-Type", "application/octet-stream")
 		_, _ = w.Write(p.own.content) // the page may have gone
