@@ -58,6 +58,7 @@ func TestView(t *testing.T) {
 		for want, args := range map[string][]string{
 			"name the output folder of a run": {},
 			"has no results.jsonl":            {in("empty")},
+			"the lines that assay run writes": {suite},
 			"serves only this machine":        {in("results"), "--listen", ":0"},
 			"cannot read --data":              {in("results"), "--data", in("absent")},
 		} {

@@ -71,6 +71,11 @@ func Open(path string, options Options) (*Run, error) {
 	r.stop = stop
 	go r.rows.find(ctx)
 	go r.load(ctx)
+	// With no summary and no first result, this is some other file, such as the suite.
+	if _, hasCase := r.line(0); !hasCase && r.fault != nil && folder.Summary == nil {
+		r.Close()
+		return nil, r.fault
+	}
 	return r, nil
 }
 

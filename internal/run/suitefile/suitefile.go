@@ -40,13 +40,29 @@ type File struct {
 func Load(path string, options engine.Options) (*File, error) {
 	s := &File{Path: path}
 	var err error
-	if s.Source, err = s.read(path); errors.Is(err, fs.ErrNotExist) {
+	s.Source, err = s.read(path)
+	info, _ := os.Stat(path) // reading has met any error
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return s, fmt.Errorf("%w; `assay init` writes a suite to start from", err)
-	} else if err != nil {
+	case info != nil && info.IsDir():
+		return s, fmt.Errorf("%s is a folder; name the suite file, such as %s", path, filepath.Join(path, "suite.yaml"))
+	case err != nil:
 		return s, err
 	}
 	s.Program, err = engine.Parse(path, s.Source, s.Supply(options))
+	if err != nil && isNamedAsCases(path) {
+		return s, fmt.Errorf("%s looks like a file of cases, and a suite is wanted here; `assay init` writes one, and `assay run SUITE --data FILE` grades a file with it", path)
+	}
 	return s, err
+}
+
+func isNamedAsCases(path string) bool {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".xlsx", ".eval", ".gz":
+		return true
+	}
+	return false
 }
 
 // Supply adds to the options all that a suite on disk needs from its host.
