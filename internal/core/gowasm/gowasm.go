@@ -37,6 +37,11 @@ func Shrink(module []byte) ([]byte, error) {
 	return rewrite(module, map[byte]sectionRewriter{codeSection: restoreLoops, dataSection: joinSegmentsWithoutLines})
 }
 
+// RestoreLoops rewrites the code as [Shrink] does, and keeps the line numbers. The engine's tests run that way.
+func RestoreLoops(module []byte) ([]byte, error) {
+	return rewrite(module, map[byte]sectionRewriter{codeSection: restoreLoops})
+}
+
 type sectionRewriter func(section *reader) ([]byte, error)
 
 func rewrite(module []byte, rewriters map[byte]sectionRewriter) ([]byte, error) {

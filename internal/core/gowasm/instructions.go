@@ -3,6 +3,7 @@ package gowasm
 // The opcodes that this package looks at.
 const (
 	opUnreachable  = 0x00
+	opNop          = 0x01
 	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
@@ -13,6 +14,7 @@ const (
 	opReturn       = 0x0f
 	opCall         = 0x10
 	opCallIndirect = 0x11
+	opDrop         = 0x1a
 	opLocalGet     = 0x20
 	opLocalSet     = 0x21
 	opI32Const     = 0x41
@@ -85,9 +87,9 @@ func operands(code *reader) (numbers int, known bool) {
 	case op == opPrefix:
 		return prefixedOperands(code.number())
 	default:
-		const nop, opElse, drop, opSelect = 0x01, 0x05, 0x1a, 0x1b
-		isControl := op == opUnreachable || op == nop || op == opElse || op == opEnd || op == opReturn
-		return 0, isControl || op == drop || op == opSelect || op >= firstNumeric && op <= lastNumeric
+		const opElse, opSelect = 0x05, 0x1b
+		isControl := op == opUnreachable || op == opNop || op == opElse || op == opEnd || op == opReturn
+		return 0, isControl || op == opDrop || op == opSelect || op >= firstNumeric && op <= lastNumeric
 	}
 }
 

@@ -74,6 +74,8 @@ func (d *dispatch) stretches(stretchAt []int) [][]step {
 	for i := d.table + 2; own > d.loopLevel; i++ {
 		in := d.code[i]
 		switch {
+		case in.op() == opNop:
+			// The compiler pads some calls, which would hide where they start.
 		case in.op() == opEnd && open == own:
 			all, current = append(all, current), nil
 			own--

@@ -16,6 +16,12 @@ func tangled(random *rand.Rand) (function []byte, entries []uint64) {
 		toLoop := stretches - 1 - stretch
 		operand := byte(random.IntN(64))
 		sometimes := []byte{opLocalGet, trailLocal, opI32Const, operand, opAnd}
+		if random.IntN(6) == 0 {
+			// A recovered panic resumes at the start of a call, which the compiler may pad.
+			padding := bytes.Repeat([]byte{opNop}, random.IntN(2))
+			function = slices.Concat(function, padding, []byte{opLocalGet, 1, opI32Const, 8, opI32Sub, opDrop})
+			entries = append(entries, uint64(stretch))
+		}
 		function = append(function, leaveTrail(operand)...)
 		if random.IntN(2) == 0 {
 			function = slices.Concat(function, sometimes, []byte{opIf, noResult}, jumpTo(byte(random.IntN(stretches)), toLoop+1), []byte{opEnd})

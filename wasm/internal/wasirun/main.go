@@ -1,4 +1,4 @@
-// Command wasirun runs a wasip1 test binary under wazero: go test -exec wasirun.
+// Command wasirun runs a wasip1 test binary under wazero, rewritten as the engine's module is: go test -exec wasirun.
 package main
 
 import (
@@ -11,6 +11,8 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 	"github.com/tetratelabs/wazero/sys"
+
+	"github.com/assay/assay/internal/core/gowasm"
 )
 
 func main() {
@@ -32,9 +34,13 @@ func run(ctx context.Context, args []string) error {
 	if err := errors.Join(readErr, dirErr); err != nil {
 		return err
 	}
+	binary, err := gowasm.RestoreLoops(binary)
+	if err != nil {
+		return err
+	}
 	runtime := wazero.NewRuntime(ctx)
 	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
-	_, err := runtime.InstantiateWithConfig(ctx, binary, wazero.NewModuleConfig().
+	_, err = runtime.InstantiateWithConfig(ctx, binary, wazero.NewModuleConfig().
 		WithArgs(args...).WithStdout(os.Stdout).WithStderr(os.Stderr).
 		WithEnv("PWD", dir).WithFSConfig(wazero.NewFSConfig().WithDirMount("/", "/")).
 		WithSysWalltime().WithSysNanotime().WithSysNanosleep())
