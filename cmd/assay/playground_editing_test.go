@@ -280,17 +280,22 @@ func opensRealFiles(t *testing.T, u playgroundUser) {
 	const suite = "checks: [{type: not_contains, values: [In conclusion]}, {type: word_count, max_words: 900}, {type: no_personal_data}]"
 	corpus := testenv.Shared(t, "data/chat-corpus/replies.jsonl")
 	run := assay(t, "", "run", writeFile(t, t.TempDir(), "suite.yaml", suite), "--data", corpus, "--output", "-")
-	passed := 0
+	passed, concluding := 0, 0
 	for _, result := range resultsByID(t, run.stdout) {
 		if result.Status.String() == "pass" {
 			passed++
+		}
+		for _, verdict := range result.Verdicts {
+			if verdict.Check == "not_contains" && verdict.Status.String() == "fail" {
+				concluding++
+			}
 		}
 	}
 	u.typeSuite(suite)
 	u.Drop(corpus)
 	u.Until(`document.querySelector("#summary").textContent.replaceAll(",", "").includes("`+strconv.Itoa(passed)+` of ")`, `document.querySelector("#summary").textContent`)
 	u.choose("select[name=check]", "not_contains")
-	u.Until(`document.querySelector(".case-table").ariaRowCount < 200`, `document.querySelector(".total").textContent`)
+	u.Await(".total", strconv.Itoa(concluding)+" cases")
 	u.Click(".case-table [data-id]")
 	u.Await("mark.current", "onclusion")
 	u.Until(`(() => { const mark = document.querySelector("mark.current"), at = mark.getClientRects()[0];

@@ -109,6 +109,7 @@ func TestPlayground(t *testing.T) {
 		{"inline cases", editsInlineCases},
 		{"outputs and schemas", opensASuitesFiles},
 		{"real files", opensRealFiles},
+		{"a late first case", movesOnBeforeTheFirstCaseOpens},
 		{"links", opensLinks},
 		{"two tabs", worksInTwoTabs},
 		{"another suite", restartsOnAnotherSuite},

@@ -148,10 +148,10 @@ export function CasePanel({ caseKey, grading, version, controls, onGone }: CaseP
   const tab = (isReadOnly ? undefined : params.get("tab")) ?? "";
   const { value: detail, error, loading } = useLoaded(() => read("detail", caseKey), [caseKey, grading, version]);
   const isGone = !loading && !detail && !error;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: onGone is new at each drawing, and is called once for each grading
+  // biome-ignore lint/correctness/useExhaustiveDependencies: onGone is new at each drawing, and is called once for each grading and address
   useEffect(() => {
     if (isGone) onGone();
-  }, [isGone, grading]);
+  }, [isGone, grading, params]);
   if (!detail) return <Empty>{error && <Inline value={error} limit={2000} />}</Empty>;
   const actions = (
     <>

@@ -79,7 +79,12 @@ export function Cases({ view, onColumns }: { view: View; onColumns: () => void }
     }),
     [grading, marks],
   );
-  const openFirst = async () => setParams({ case: (await source.page(query, 0, 1)).rows[0]?.key }, "replace");
+  const address = location.hash;
+  const openFirst = async () => {
+    const { rows } = await source.page(query, 0, 1);
+    // The reader may have chosen a case or a filter while this waited.
+    if (location.hash === address) setParams({ case: rows[0]?.key }, "replace");
+  };
   const hasCases = Boolean(graded?.cases);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a case that the reader has closed stays closed
   useLayoutEffect(() => {
