@@ -156,3 +156,15 @@ func TestTheLivePageInABrowser(t *testing.T) {
 	r.stop()
 	page.Await(".notice", "does not answer")
 }
+
+func TestTheLivePageKeepsTextUpToItsLimit(t *testing.T) {
+	r := newRig(t, records+blocksWord)
+	for size, isKept := range map[int]bool{2<<20 - 4096: true, 2 << 20: false} {
+		request := `{"messages": [{"role": "user", "content": "Opening words` + strings.Repeat(".", size) + `"}]}`
+		shown := r.live("cases?case=" + r.finished(leaksKey, request))
+		r.holds(shown, "no_word")
+		if strings.Contains(shown, "Opening words") != isKept {
+			t.Errorf("a call of %d bytes shows as %.500s", size, shown)
+		}
+	}
+}

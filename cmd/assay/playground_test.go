@@ -111,6 +111,8 @@ func TestPlayground(t *testing.T) {
 		{"real files", opensRealFiles},
 		{"a late first case", movesOnBeforeTheFirstCaseOpens},
 		{"links", opensLinks},
+		{"the longest link", sharesALinkUpToItsLimit},
+		{"the most judge calls", asksAHundredJudgesAClick},
 		{"two tabs", worksInTwoTabs},
 		{"another suite", restartsOnAnotherSuite},
 		{"full storage", fillsTheStorage},
