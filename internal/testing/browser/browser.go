@@ -92,7 +92,7 @@ func (p *Page) Do(actions ...chromedp.Action[chromedp.Void]) {
 // Click clicks what a CSS selector finds, once it shows.
 func (p *Page) Click(selector string) {
 	p.t.Helper()
-	p.Do(chromedp.Click(chromedp.CSS(selector)))
+	clickUntilHit(p.t, p.Eval, selector, func() { p.Do(chromedp.Click(chromedp.CSS(selector))) })
 }
 
 // Type sends keys to what a CSS selector finds, once it shows.

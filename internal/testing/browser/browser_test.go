@@ -45,3 +45,25 @@ func TestFaultsAreFound(t *testing.T) {
 		}
 	})
 }
+
+// The first row goes just as the pointer is pressed, so the third moves into the second's place.
+const movingPage = `<!doctype html><title>Moving</title>
+<p id="first">first</p><p id="second">second</p><p id="third">third</p><output></output>
+<script>
+addEventListener("pointerdown", () => document.querySelector("#first")?.remove());
+addEventListener("click", ({ target }) => document.querySelector("output").append("[" + target.id + "]"));
+</script>`
+
+func TestAClickLandsOnlyOnItsTarget(t *testing.T) {
+	url := "file://" + testenv.Write(t, t.TempDir(), "page.html", movingPage)
+	type clicker interface {
+		Click(selector string)
+		Eval(expression string) string
+	}
+	for _, page := range []clicker{Open(t, url), OpenFirefox(t, url)} {
+		page.Click("#second")
+		if clicks := page.Eval(`document.querySelector("output").textContent`); clicks != "[second]" {
+			t.Errorf("the page in %T heard of %s", page, clicks)
+		}
+	}
+}

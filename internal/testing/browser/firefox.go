@@ -185,6 +185,11 @@ func (f *Firefox) InSight(selector string) {
 // Click clicks what a CSS selector finds, once it is there.
 func (f *Firefox) Click(selector string) {
 	f.t.Helper()
+	clickUntilHit(f.t, f.Eval, selector, func() { f.clickMiddle(selector) })
+}
+
+func (f *Firefox) clickMiddle(selector string) {
+	f.t.Helper()
 	f.Await(selector, "")
 	var middle struct{ X, Y int }
 	f.check(json.Unmarshal([]byte(f.Eval(`((element) => {
