@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/assay/assay/internal/testing/testenv"
@@ -49,7 +48,7 @@ func readsAndEdits(t *testing.T, u playgroundUser) {
 	u.Await("#summary", "5 of 7")
 	u.Screenshots("playground-edit")
 	u.awaitKept()
-	u.Do(chromedp.Reload())
+	u.Reload()
 	u.Await("#summary", "5 of 7")
 	holds(t, u.runDownloads(t), "5 of 7")
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/assay/assay/bench/provider"
 )
 
@@ -132,7 +130,7 @@ func opensLinks(_ *testing.T, u playgroundUser) {
 	u.Await("#summary", "1 of 2 cases passed")
 	u.Await("#agreement", "agrees with 1 of 1 mark")
 	u.awaitKept()
-	u.Do(chromedp.Reload())
+	u.Reload()
 	u.Await("#summary", "1 of 2 cases passed")
 	u.Eval(`location.hash = "` + releasedLink[:40] + `"`)
 	u.Await("#notices", "damaged")
@@ -177,7 +175,7 @@ func restartsOnAnotherSuite(t *testing.T, u playgroundUser) {
 		_ = server.Process.Kill()
 		_ = server.Wait()
 		server = u.serve(append(args, "--listen", strings.TrimPrefix(server.url, "http://"))...)
-		u.Do(chromedp.Reload())
+		u.Reload()
 	}
 	u.Go(server.page())
 	u.Await("#summary", "0 of 1")
@@ -231,7 +229,7 @@ func isRefusedStorage(_ *testing.T, u playgroundUser) {
 	u.openExample()
 	// A browser refuses to open a database that a later version has taken over.
 	u.Eval(`new Promise((done) => indexedDB.open("assay-playground", 99).onsuccess = ({ target }) => done(target.result.close()))`)
-	u.Do(chromedp.Reload())
+	u.Reload()
 	u.Await("#summary", "3 of 6")
 	u.Click(`#marks [value="true"]`)
 	u.Await("#notices", "its storage refused")

@@ -3,6 +3,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
@@ -105,6 +107,23 @@ func (p *Page) Type(selector, keys string) {
 func (p *Page) Go(url string) {
 	p.t.Helper()
 	p.Do(chromedp.Navigate("about:blank"), chromedp.Navigate(url))
+}
+
+// Reload waits for the new document. chromedp's own also returns if the old one changes its fragment.
+func (p *Page) Reload() {
+	p.t.Helper()
+	ctx, stop := context.WithTimeout(p.Context, patience)
+	defer stop()
+	p.check(chromedp.Listen(ctx, func(event any) {
+		if _, isNew := event.(*page.EventFrameNavigated); isNew {
+			stop()
+		}
+	}))
+	p.Do(chromedp.Reload())
+	<-ctx.Done()
+	if !errors.Is(ctx.Err(), context.Canceled) {
+		p.t.Fatal("the page did not reload")
+	}
 }
 
 // Choose gives a file to the field that a CSS selector finds.

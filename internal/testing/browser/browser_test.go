@@ -67,3 +67,15 @@ func TestAClickLandsOnlyOnItsTarget(t *testing.T) {
 		}
 	}
 }
+
+func TestReloadWaitsForTheNewDocument(t *testing.T) {
+	const restless = `<!doctype html><script>addEventListener("beforeunload", () => history.replaceState(null, "", "#" + Math.random()))</script>`
+	page := Open(t, "file://"+testenv.Write(t, t.TempDir(), "page.html", restless))
+	for range 10 {
+		page.Eval("globalThis.isOld = true")
+		page.Reload()
+		if page.Eval("globalThis.isOld") == "true" {
+			t.Fatal("the old document is still there")
+		}
+	}
+}
