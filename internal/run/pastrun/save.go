@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay/assay/engine"
 	"github.com/assay/assay/internal/core/jsonpath"
 	"github.com/assay/assay/internal/core/jsonscan"
 	"github.com/assay/assay/internal/data/cases"
@@ -39,17 +40,37 @@ func (r *Run) saving() *Saving {
 		return nil
 	}
 	source := &r.rows.sources[0]
-	saving := &Saving{Label: labelField, Extension: ".jsonl", Joined: source.Joined}
+	saving := &Saving{Label: labelField, Extension: ".jsonl", Joined: source.Joined, OwnChecks: len(r.ownChecks()) > 0}
 	if listPath(source) != nil {
 		saving.Extension = ".json"
 	}
 	if here, err := os.Getwd(); err == nil && r.suite.file.Path != "" {
 		saving.Suite = filepath.FromSlash(runfolder.Relative(here, r.suite.file.Path))
 	}
-	if r.folder.Run != nil {
-		saving.OwnChecks = slices.ContainsFunc(r.folder.Run.Expectations, func(key string) bool { return strings.HasPrefix(key, runfolder.OwnCheck) })
-	}
 	return saving
+}
+
+// ownChecks returns the names of the checks that only some inline cases have.
+func (r *Run) ownChecks() (names []string) {
+	if r.folder.Run == nil {
+		return nil
+	}
+	for _, key := range r.folder.Run.Expectations {
+		if name, isOwn := strings.CutPrefix(key, runfolder.OwnCheck); isOwn {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// mayHaveAny reports whether a case could be held to any of the checks. One that has no verdicts could.
+func mayHaveAny(result *engine.Result, checks []string) bool {
+	if len(result.Verdicts) == 0 {
+		return len(checks) > 0
+	}
+	return slices.ContainsFunc(result.Verdicts, func(v engine.Verdict) bool {
+		return !v.Excluded && slices.Contains(checks, v.Check)
+	})
 }
 
 // listPath returns the keys under which a suite with read.rows looks for its cases.
@@ -75,7 +96,7 @@ type Selection struct {
 // Saved counts what became of a selection.
 type Saved struct {
 	Rows int
-	// LeftOut counts the cases that gave no row, for want of their text or of a mark.
+	// LeftOut counts the cases that gave no row, for want of their text or of a mark, or for having checks of their own.
 	LeftOut int
 }
 
@@ -96,12 +117,14 @@ func (r *Run) Save(ctx context.Context, to io.Writer, selection Selection, label
 	s := saver{out: bufio.NewWriter(to), path: listPath(&r.rows.sources[0]), marks: marks, labelled: labelled, seen: suiterows.NewIDs()}
 	s.begin()
 	cases := r.newReader()
+	ownChecks := r.ownChecks()
 	for _, number := range numbers {
 		whole, err := cases.read(int(number))
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return Saved{}, err
 		}
-		if !s.add(&whole) {
+		// A file cannot hold a case's own checks, and without them it could pass where it failed.
+		if mayHaveAny(whole.Result, ownChecks) || !s.add(&whole) {
 			s.LeftOut++
 		}
 	}

@@ -83,6 +83,20 @@ func TestEveryKindOfRun(t *testing.T) {
 	})
 }
 
+// Without its own check, the failed case would pass as a regression test.
+func TestACaseIsNotSavedWithoutItsOwnChecks(t *testing.T) {
+	p := newProject(t, saysYes+"cases: [{id: a, output: 'yes', checks: [{type: contains, name: polite, values: [please]}]}, {id: b, output: 'no'}]")
+	p.run("results", suiterun.Config{})
+	b := p.view(pastrun.Options{}, "results")
+	b.mark(0, 0, "wrong")
+	b.mark(1, 0, "wrong")
+	for _, request := range []string{"{}", `{"labelled":true}`} {
+		content, response := b.send("POST", "RUN/save", request)
+		equal(t, gjson.Get(content, "..#.id").Raw, `["b"]`)
+		equal(t, response.Header.Get("Assay-Left-Out"), "1")
+	}
+}
+
 // roundTrips marks each reply as its verdict has it. Saved and graded again, each must get that verdict.
 func roundTrips(p *project, b *tab) {
 	p.t.Helper()

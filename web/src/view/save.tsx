@@ -49,10 +49,11 @@ export function SaveDialog({ run, saving, selected, marked, onClose }: SaveDialo
     const response = await fetchOK(urlOf(run.id, `/save?${listed}`), { method: "POST", body: JSON.stringify({ cases, labelled }) });
     const [rows, leftOut] = ["Assay-Rows", "Assay-Left-Out"].map((name) => Number(response.headers.get(name)));
     const lack = labelled ? "a mark" : "their text";
-    if (rows === 0) throw new Error(leftOut ? `There is nothing to save: the cases lack ${lack}.` : "There is no case to save.");
+    const why = saving.own_checks ? `lack ${lack}, or have checks of their own` : `lack ${lack}`;
+    if (rows === 0) throw new Error(leftOut ? `There is nothing to save: the cases ${why}.` : "There is no case to save.");
     const file = (labelled ? "labelled" : "regressions") + saving.extension;
     download(file, await response.blob());
-    const rest = leftOut ? ` Left out, for want of ${lack}: ${count(leftOut, "case")}.` : "";
+    const rest = leftOut ? ` Cases that ${why} are left out: ${count(leftOut, "case")}.` : "";
     setOutcome({ tone: "info", text: `${file} has ${count(rows, "row")}.${rest}`, command: commandFor(file, labelled, saving) });
   };
   const start = (labelled: boolean) => save(labelled).catch((error) => setOutcome({ tone: "fail", text: messageOf(error) }));
@@ -76,7 +77,7 @@ export function SaveDialog({ run, saving, selected, marked, onClose }: SaveDialo
         </button>
         <span class="dim">Each marked reply with your mark, to measure the checks against.</span>
       </div>
-      {saving.own_checks && <p class="dim">A case's own checks stay in the suite, and do not apply to a saved file.</p>}
+      {saving.own_checks && <p class="dim">A case with checks of its own stays in the suite, since a file cannot hold them.</p>}
       {outcome && (
         <Notice tone={outcome.tone}>
           <Inline value={outcome.text} limit={2000} />
