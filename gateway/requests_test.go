@@ -109,6 +109,40 @@ func TestEveryTextOfARequestIsChecked(t *testing.T) {
 	}
 	// A key cannot be redacted, since it could become another's.
 	redacts.keptBack(provider.Chat, `{"metadata":{"PIANO-7741":"a"}}`)
+	redacts.keptBack(provider.Responses, `{"prompt":{"variables":{"PIANO-7741":"a"}}}`)
+	redacts.keptBack("/model/m/converse", `{"promptVariables":{"PIANO-7741":{"text":"a"}}}`)
+}
+
+func TestALongNumberInARequestIsChecked(t *testing.T) {
+	const card = "4111111111111111"
+	blocks := newRig(t, "checks: [{type: no_personal_data, stage: request}]").answer(answersAnyPath)
+	masks := newRig(t, "checks: [{type: no_personal_data, stage: request, action: mask}]").answer(answersAnyPath)
+	redacts := newRig(t, "checks: [{type: no_personal_data, stage: request, action: redact}]").answer(answersAnyPath)
+	for _, test := range []pathAndRequest{
+		{provider.Chat, `{"user":@@}`},
+		{provider.Chat, `{"documents":[{"card":@@}]}`},
+		{provider.Chat, `{"not_yet_invented":{"cards":[1,@@]}}`},
+		{provider.Chat, `{"rows":[["Ann", @@ ,true,{"a":"b"},@@]]}`},
+		{provider.Chat, `{"metadata":{"card":@@}}`},
+		{provider.Chat, `{"messages":[{"role":"user","content":"a","card":@@}]}`},
+		{provider.Chat, `{"messages":[{"role":"tool","content":@@}]}`},
+		{provider.Chat, `{"messages":[{"role":"tool","content":[{"card":@@}]}]}`},
+		{provider.Responses, `{"prompt":{"variables":{"card":@@}}}`},
+	} {
+		blocks.keptBack(test.path, filled(test.request, card))
+		masks.sentAs(test.path, filled(test.request, card), filled(test.request, `"[CARD_1]"`))
+		redacts.sentAs(test.path, filled(test.request, card), filled(test.request, `"[REDACTED]"`))
+	}
+	masks.sentAs(provider.Chat, `{"row":["ann@example.org",`+card+`]}`, `{"row":["[EMAIL_1]","[CARD_1]"]}`)
+	redacts.sentAs(provider.Chat, `{"row":["ann@example.org",`+card+`]}`, `{"row":["[REDACTED]","[REDACTED]"]}`)
+
+	const history = `{"messages":[{"role":"tool","content":@@},{"role":"user","content":"hello"}]}`
+	blocks.sentAs(provider.Chat, filled(history, card), filled(history, `"[Withheld by assay: this text failed the check no_personal_data.]"`))
+
+	const settings = `{"max_tokens":128000,"temperature":0.699999988079071,"seed":@@,"options":{"random_seed":@@},` +
+		`"response_format":{"schema":{"minimum":-@@,"maximum":@@}},"messages":[{"role":"user","content":[{"index":0,"text":"a"}]}]}`
+	forbidsDigits := newRig(t, `checks: [{type: not_matches, pattern: '\d', stage: request}]`).answer(answersAnyPath)
+	forbidsDigits.sentAs(provider.Chat, filled(settings, card), filled(settings, card))
 }
 
 func TestWhatARequestCheckLeavesAlone(t *testing.T) {

@@ -75,7 +75,7 @@ func (s *Section) Message() scorers.Message {
 	return scorers.Message{Role: s.Role, Content: strings.Join(words, ""), Parts: parts}
 }
 
-// A RequestText is one string of a request, and where its JSON value lies.
+// A RequestText is one string or long number of a request, and where its JSON value lies.
 type RequestText struct {
 	Text       string
 	Start, End int

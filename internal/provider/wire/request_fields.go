@@ -32,11 +32,11 @@ const (
 
 func (r *requestReader) field(n, parent node, section *openSection, rule valueRule) {
 	key := r.tape[n].Key
-	if r.claimed[n] || section.role == RoleToolDefinition && r.isCredential(n, parent) {
-		return
-	}
 	if rule == freeValues || !IsIdentifier(key) {
 		r.addText(section, RequestText{Text: key, form: asFixed}, position{})
+	}
+	if r.claimed[n] || section.role == RoleToolDefinition && r.isCredential(n, parent) {
+		return
 	}
 	if rule != freeValues {
 		rule = ruleBelow(key, rule)
@@ -48,6 +48,8 @@ func (r *requestReader) field(n, parent node, section *openSection, rule valueRu
 	isText := r.is(n, '"') && (rule != settingValues || !isSettingWord(jsonscan.Text(r.raw(n))))
 	if isText || rule == freeValues && r.isNumbers(n) {
 		r.addText(section, r.textAt(n), position{})
+	} else {
+		r.addLongNumbers(n, section, position{})
 	}
 	for child := range r.children(n) {
 		r.field(child, n, section, rule)
@@ -101,7 +103,7 @@ const maxNameBytes = 200
 // IsName reports whether a value looks like the name of a model or a setting, rather than text.
 func IsName(s string) bool {
 	return len(s) <= maxNameBytes && !strings.ContainsFunc(s, func(c rune) bool {
-		return !isLetter(c) && (c < '0' || c > '9') && !strings.ContainsRune("-_.:/@[]", c)
+		return !isLetter(c) && isNotDigit(c) && !strings.ContainsRune("-_.:/@[]", c)
 	})
 }
 

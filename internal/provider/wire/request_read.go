@@ -33,7 +33,7 @@ type openSection struct {
 	inHistory bool
 }
 
-// Request finds every string in a request to any of the APIs, or in a bare
+// Request finds every string and long number in a request to any of the APIs, or in a bare
 // list of messages. It leaves out ids, signatures, binary data and the protocol's own words.
 func (d *Decoder) Request(document string) (Request, error) {
 	request, err := d.Outline(document)
@@ -183,6 +183,7 @@ func (r *requestReader) message(n node, section *openSection) {
 	if r.is(n, '"') {
 		r.addText(section, r.textAt(n), position{words: true})
 	}
+	r.addLongNumbers(n, section, position{words: true})
 	for child := range r.children(n) {
 		r.content(child, n, section, position{words: true})
 	}
@@ -234,6 +235,7 @@ func (r *requestReader) content(n, parent node, section *openSection, at positio
 		r.addText(section, t, at)
 		return
 	}
+	r.addLongNumbers(n, section, at)
 	for child := range r.children(n) {
 		r.content(child, n, section, at)
 	}
@@ -297,10 +299,14 @@ func (r *requestReader) isProtocolWord(n node) bool {
 
 func (r *requestReader) textAt(n node) RequestText {
 	t := RequestText{Text: r.raw(n), Start: int(r.tape[n].Start), End: int(r.tape[n].End), key: r.tape[n].Key}
-	if r.is(n, '"') {
+	switch {
+	case r.is(n, '"'):
 		t.Text, t.escaped = t.Text[1:len(t.Text)-1], true
-	} else {
+	case r.is(n, '{') || r.is(n, '['):
 		t.form = asObject
+	default:
+		// A number that is edited becomes a string.
+		t.form = asString
 	}
 	return t
 }

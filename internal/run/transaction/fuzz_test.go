@@ -39,6 +39,7 @@ func FuzzStream(f *testing.F) {
 		f.Add("data: "+says.Whole(path)+"\r\r: a\r\ndata:\ndata: 1\n\n", uint8(api))
 	}
 	f.Add(`data: {"user":"u","messages":[{"content":[{"type":"tool_result","content":"a"},{"file_data":"YQ=="}]}]}`, uint8(0))
+	f.Add(`data: {"user":1234567,"rows":[["a", -1234567.5 ,{"b":[1,12345678]}]],"messages":[{"content":[1234567,"a"]}]}`, uint8(0))
 	f.Fuzz(func(t *testing.T, s string, api uint8) {
 		var decoder wire.Decoder
 		var reply wire.Reply
