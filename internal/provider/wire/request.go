@@ -109,6 +109,7 @@ func (t *RequestText) Reading() (code byte) {
 type form uint8
 
 const (
+	// asString is a string's, and a number's, which becomes a string once it is edited.
 	asString form = iota
 	asObject
 	asBase64

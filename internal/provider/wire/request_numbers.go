@@ -18,9 +18,7 @@ func (r *requestReader) addLongNumbers(n node, section *openSection, at position
 		for item := range strings.SplitSeq(r.source[start:end], ",") {
 			if number := strings.Trim(item, "[] \t\r\n"); isLongNumber(number) {
 				first := offset + strings.Index(item, number)
-				t := RequestText{Text: number, Start: first, End: first + len(number), key: key}
-				t.Earlier = at.inContent && isFreeText(key, section.role, at)
-				r.addText(section, t, at)
+				r.addValue(section, RequestText{Text: number, Start: first, End: first + len(number), key: key}, at)
 			}
 			offset += len(item) + len(",")
 		}

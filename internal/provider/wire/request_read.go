@@ -230,9 +230,7 @@ func (r *requestReader) content(n, parent node, section *openSection, at positio
 		return
 	}
 	if r.is(n, '"') || r.isFreeJSON(n, section.role) {
-		t := r.textAt(n)
-		t.Earlier = at.inContent && isFreeText(key, section.role, at)
-		r.addText(section, t, at)
+		r.addValue(section, r.textAt(n), at)
 		return
 	}
 	r.addLongNumbers(n, section, at)
@@ -304,11 +302,14 @@ func (r *requestReader) textAt(n node) RequestText {
 		t.Text, t.escaped = t.Text[1:len(t.Text)-1], true
 	case r.is(n, '{') || r.is(n, '['):
 		t.form = asObject
-	default:
-		// A number that is edited becomes a string.
-		t.form = asString
 	}
 	return t
+}
+
+// addValue adds a text whose key and position say whether a notice can stand in its place.
+func (r *requestReader) addValue(section *openSection, t RequestText, at position) {
+	t.Earlier = at.inContent && isFreeText(t.key, section.role, at)
+	r.addText(section, t, at)
 }
 
 func (r *requestReader) addText(section *openSection, t RequestText, at position) {
