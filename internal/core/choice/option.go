@@ -61,7 +61,7 @@ func (r *reply) standsAlone(m mention) bool {
 	case next.word == "." || next.word == "-" || next.word == "(":
 		following := r.after(next)
 		return next.spaced || following.spaced || !following.isWord()
-	case next.word == "," && isDigit(r.lower[m.End-1]):
+	case next.word == "," && text.IsASCIIDigit(r.lower[m.End-1]):
 		following := r.after(next)
 		return following.spaced || !following.isWord()
 	case next.is(punctuation):
@@ -88,8 +88,6 @@ func (r *reply) isInitial(m mention) bool {
 func (r *reply) isCapitalised(word text.Range) bool {
 	return r.written[word.Start] != r.lower[word.Start]
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func (r *reply) isLowerCaseLetter(m mention) bool {
 	written := r.written[m.Start:m.End]

@@ -171,7 +171,7 @@ func isInsideWord(s string, offset int) bool {
 		return false
 	}
 	before, after := s[offset-1], s[offset]
-	return isLetter(before) && isLetter(after) || isDigit(before) && isDigit(after)
+	return isLetter(before) && isLetter(after) || text.IsASCIIDigit(before) && text.IsASCIIDigit(after)
 }
 
 func isLetter(c byte) bool { return 'a' <= text.Lower(c) && text.Lower(c) <= 'z' }

@@ -142,7 +142,7 @@ func (s syntax) after(c byte) syntax {
 		return s
 	case c == '{' || c == '[':
 		return opened
-	case s == opened && (isDigit(c) || strings.IndexByte(",.-]}", c) >= 0):
+	case s == opened && (text.IsASCIIDigit(c) || strings.IndexByte(",.-]}", c) >= 0):
 		return opened
 	}
 	return prose

@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"github.com/assay/assay/internal/core/text"
 )
 
 // A Table holds what each of a request's placeholders stands for. It does not point into the request.
@@ -93,6 +95,4 @@ func (n *numbering) pass(placeholder string) {
 }
 
 // isNameByte reports whether a byte can stand between a placeholder's brackets.
-func isNameByte(c byte) bool { return 'A' <= c && c <= 'Z' || isDigit(c) || c == '_' }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isNameByte(c byte) bool { return 'A' <= c && c <= 'Z' || text.IsASCIIDigit(c) || c == '_' }

@@ -68,7 +68,7 @@ func (m *Meter) addMtevalTokens(line []byte) {
 		case text.IsSpace(char):
 			m.add(line[start:at])
 			start = at + size
-		case char == '-' && at > 0 && isDigit(line[at-1]):
+		case char == '-' && at > 0 && text.IsASCIIDigit(line[at-1]):
 			m.add(line[start:at])
 			m.add(line[at : at+1])
 			start = at + 1
@@ -98,7 +98,7 @@ func spaceSymbolsAndMarksAfterText(dst, line []byte) []byte {
 			afterText = false
 		default:
 			dst = append(dst, c)
-			afterText = !isDigit(c)
+			afterText = !text.IsASCIIDigit(c)
 		}
 	}
 	return dst
@@ -107,7 +107,7 @@ func spaceSymbolsAndMarksAfterText(dst, line []byte) []byte {
 // spaceMarksBeforeText sets apart each point or comma that no digit follows.
 func spaceMarksBeforeText(dst, line []byte) []byte {
 	for i := 0; i < len(line); i++ {
-		if isMark(line[i]) && i+1 < len(line) && !isDigit(line[i+1]) {
+		if isMark(line[i]) && i+1 < len(line) && !text.IsASCIIDigit(line[i+1]) {
 			dst = append(dst, ' ', line[i], ' ')
 			i++
 		}
@@ -115,7 +115,5 @@ func spaceMarksBeforeText(dst, line []byte) []byte {
 	}
 	return dst
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func isMark(c byte) bool { return c == '.' || c == ',' }

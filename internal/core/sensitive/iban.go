@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/search"
+	"github.com/assay/assay/internal/core/text"
 )
 
 const ibanForm = `[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?`
@@ -48,7 +49,7 @@ func hasIBANCheckDigits(iban string) bool {
 		switch {
 		case isUpper(c):
 			remainder = (remainder*100 + int(c-'A') + 10) % 97
-		case isDigit(c):
+		case text.IsASCIIDigit(c):
 			remainder = (remainder*10 + int(c-'0')) % 97
 		}
 	}

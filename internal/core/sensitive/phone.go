@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/assay/assay/internal/core/pattern"
+	"github.com/assay/assay/internal/core/text"
 )
 
 const (
@@ -105,7 +106,7 @@ func listNumberBytes(phone, after string) int {
 		return 0
 	}
 	followsFour := len(previous[len(previous)-1]) == 4
-	if len(last) == 1 || len(last) == 2 && followsFour && isDigit(last[0]) {
+	if len(last) == 1 || len(last) == 2 && followsFour && text.IsASCIIDigit(last[0]) {
 		return len(" " + last)
 	}
 	return 0

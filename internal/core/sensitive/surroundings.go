@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay/assay/internal/core/pattern"
 	"github.com/assay/assay/internal/core/search"
+	"github.com/assay/assay/internal/core/text"
 )
 
 // Pieces of patterns.
@@ -31,7 +32,7 @@ var endsInEscape = pattern.Fixed(`(?ax) (?:
 // where the value starts a word, as it does after an escape such as \n or %3D.
 func joinedTo(before string) string {
 	start := len(before)
-	for start > 0 && (isLetter(before[start-1]) || isDigit(before[start-1])) {
+	for start > 0 && (isLetter(before[start-1]) || text.IsASCIIDigit(before[start-1])) {
 		start--
 	}
 	if start == len(before) || endsInEscape(before) {
@@ -44,7 +45,7 @@ func joinedTo(before string) string {
 // decimal, a longer number, a hash or an id. A word may run into it, as in SSN123-45-6789.
 func startsNumber(before string) bool {
 	if whole, ok := strings.CutSuffix(before, "."); ok {
-		return whole == "" || !isDigit(whole[len(whole)-1])
+		return whole == "" || !text.IsASCIIDigit(whole[len(whole)-1])
 	}
 	joined := joinedTo(before)
 	if joined == "" {
@@ -78,7 +79,7 @@ func insideEncodedData(before string) bool {
 func looksRandom(s string) bool {
 	changes := 0
 	for i := 1; i < len(s); i++ {
-		if isUpper(s[i]) != isUpper(s[i-1]) || isDigit(s[i]) != isDigit(s[i-1]) {
+		if isUpper(s[i]) != isUpper(s[i-1]) || text.IsASCIIDigit(s[i]) != text.IsASCIIDigit(s[i-1]) {
 			changes++
 		}
 	}
@@ -86,13 +87,12 @@ func looksRandom(s string) bool {
 	return bothCases && 3*changes >= len(s)
 }
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
 func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
 func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
 
 func isBase64(c byte) bool {
-	return isLetter(c) || isDigit(c) || c == '+' || c == '/' || c == '-' || c == '_'
+	return isLetter(c) || text.IsASCIIDigit(c) || c == '+' || c == '/' || c == '-' || c == '_'
 }
 
 func hasDigit(s string) bool { return countDigits(s) > 0 }
@@ -104,7 +104,7 @@ func digitGroups(s string) []string {
 
 func countDigits(s string) (count int) {
 	for i := range len(s) {
-		if isDigit(s[i]) {
+		if text.IsASCIIDigit(s[i]) {
 			count++
 		}
 	}

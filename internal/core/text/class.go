@@ -27,6 +27,9 @@ func IsWord(r rune) bool {
 	return InRanges(WordRanges, r)
 }
 
+// IsASCIIDigit reports whether c is one of 0 to 9.
+func IsASCIIDigit(c byte) bool { return '0' <= c && c <= '9' }
+
 // Digit returns the value of a decimal digit in any script, or -1.
 func Digit(r rune) int {
 	if r < utf8.RuneSelf {
